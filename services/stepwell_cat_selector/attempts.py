@@ -1,7 +1,6 @@
 """A learner's attempts at an exam: the one to resume, and whether there may be another."""
 
 import hashlib
-from collections import defaultdict
 from dataclasses import dataclass
 
 from grpc import StatusCode
@@ -10,12 +9,11 @@ from sqlalchemy import Connection, select
 from stepwell.client import CallError
 from stepwell.runtime.db.sql import fetch_by_keys, insert_new, keyed_query
 from stepwell.runtime.db.store import Transaction
-from stepwell.runtime.sessions.step_log import StepLog
+from stepwell.runtime.sessions.session_store import SessionStore
 from stepwell.v1 import cat_pb2 as cat
-from stepwell_cat_selector.tables import attempts, tests
+from stepwell_cat_selector.tables import attempts
 
 _COUNTS = keyed_query(select(attempts), attempts.c.learner)
-_TESTS = StepLog(tests, cat.Test)
 
 
 def exam_key(settings: cat.TestSettings, section_id: str) -> str:
@@ -83,12 +81,11 @@ class ExamAttempts:
         return [test for test in self.tests if exam_key(test.settings, test.section_id) == self.exam]
 
 
-def read_attempts(exams: list[tuple[str, str, str]], connection: Connection) -> list[ExamAttempts]:
+def read_attempts(
+    tests: SessionStore[cat.Test], exams: list[tuple[str, str, str]], connection: Connection
+) -> list[ExamAttempts]:
     """Return the attempts for each course, learner and exam key, from one snapshot."""
     learners = [exam[:2] for exam in exams]
     counts = {(row.course, row.learner, row.exam): row.started for row in fetch_by_keys(connection, _COUNTS, learners)}
-    theirs: defaultdict[tuple[str, str], list[bytes]] = defaultdict(list)
-    for test, *_ in _TESTS.of_learners(connection, learners):
-        theirs[test.course, test.learner].append(test.SerializeToString())
-    # Two calls may be about one learner, and each may change its tests.
-    return [ExamAttempts(*key, counts.get(key, 0), list(map(cat.Test.FromString, theirs[key[:2]]))) for key in exams]
+    found = zip(exams, tests.read_theirs(learners, connection), strict=True)
+    return [ExamAttempts(*key, counts.get(key, 0), theirs) for key, theirs in found]

@@ -19,7 +19,7 @@ from stepwell.cat.pick_kernels import MAX_SAVED_ALLOWANCE
 from stepwell.runtime.db.batching import Batcher
 from stepwell.runtime.db.database import DatabaseDown
 from stepwell.runtime.db.formats import FORMAT, decode_message
-from stepwell.runtime.db.sql import acquire_locks, delete_batch, lock_number, upsert
+from stepwell.runtime.db.sql import acquire_locks, delete_batch, fetch, lock_number, upsert
 from stepwell.runtime.db.store import Store, Transaction, now
 from stepwell.runtime.erasure import erased_at, lock_courses
 from stepwell.runtime.jobs.cleanup import DAY
@@ -29,6 +29,8 @@ from stepwell_cat_selector.tables import exposure
 
 _FRESH_SECONDS = 0.02
 _ALONE_SECONDS = 0.25
+"""The pause between saves, while no other replica has changed those counts for `_SHARED_SECONDS`."""
+_SHARED_SECONDS = 60
 _PAUSE_FACTOR = 4
 """A replica pauses for this many times as long as its last save took, so that many replicas cannot jam one row."""
 _LAST_SAVE_SECONDS = 2
@@ -37,19 +39,22 @@ _STORED = select(exposure).filter_by(course=bindparam("course"), ceiling=bindpar
 
 @dataclass(eq=False)
 class LocalExposure:
-    """This replica's count for one course and ceiling. `read` is when it last read the other replicas' uses."""
+    """This replica's count for one course and ceiling. `read` is when it last read the other replicas' uses.
+
+    `changed` is the stored row's time as last seen here. Any other shows that a replica shares the count.
+    """
 
     course: str
     ceiling: float
     exposure: ExposureControl = field(default_factory=ExposureControl)
     read: float = -math.inf
+    changed: float = 0
+    shared_until: float = -math.inf
 
 
 class ExposureCounts:
     def __init__(self, store: Store) -> None:
         self._store = store
-        # On SQLite there are no other replicas to tell.
-        self._pause = _FRESH_SECONDS if store.database.is_shared else _ALONE_SECONDS
         self.of = lru_cache(maxsize=4096)(LocalExposure)
         self._unsaved: dict[LocalExposure, float] = {}
         self._has_unsaved = asyncio.Event()
@@ -72,8 +77,10 @@ class ExposureCounts:
             while True:
                 await self._has_unsaved.wait()
                 began = time.monotonic()
+                counts = list(self._unsaved)
                 await self._save()
-                await asyncio.sleep(max(self._pause, min(_PAUSE_FACTOR * (time.monotonic() - began), 1)))
+                pause = _FRESH_SECONDS if any(began < count.shared_until for count in counts) else _ALONE_SECONDS
+                await asyncio.sleep(max(pause, min(_PAUSE_FACTOR * (time.monotonic() - began), 1)))
         except asyncio.CancelledError:
             with suppress(DatabaseDown, TimeoutError):
                 await asyncio.wait_for(self._save(), _LAST_SAVE_SECONDS)
@@ -101,8 +108,11 @@ class ExposureCounts:
 
 
 def _read_debts(connection: Connection, count: LocalExposure) -> Floats | None:
-    if (row := connection.execute(_STORED, {"course": count.course, "ceiling": count.ceiling}).first()) is None:
+    if not (rows := fetch(connection, _STORED, course=count.course, ceiling=count.ceiling)):
         return None
+    (row,) = rows
+    if row.changed != count.changed:
+        count.changed, count.shared_until = row.changed, time.monotonic() + _SHARED_SECONDS
     counted = decode_message(ExposureCount, row.format, row.counted)
     debts = np.full(counted.items, -MAX_SAVED_ALLOWANCE)
     debts[list(counted.places)] = counted.debts
@@ -128,6 +138,7 @@ def _add_changes(
             about = {"course": count.course, "ceiling": count.ceiling, "created": since[count]}
             kept = {"changed": transaction.now, "format": FORMAT, "counted": counted.SerializeToString()}
             upsert(transaction.connection, exposure, [about | kept])
+            count.changed = transaction.now
         common.append(debts)
     return common
 

@@ -1,7 +1,6 @@
 """The life of a test: starting or resuming it, taking an answer, and ending it."""
 
 import asyncio
-import time
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,7 +55,8 @@ class CatLifecycle:
         self._answering = 0
         self._next_question: Batcher[WaitingTest, StopReason] = Batcher(open_next_questions, gathers=False)
         self._read_attempts: Batcher[tuple[str, str, str], ExamAttempts] = Batcher(
-            lambda exams: store.read(partial(read_attempts, exams))
+            lambda exams: store.read(partial(read_attempts, self.tests, exams)),
+            spacing=lambda: _START_EVERY_SECONDS if self._answering >= _BUSY_FROM else 0,
         )
         self.tests = SessionStore(store, tables.tests, cat.Test, _record_metrics, hidden=["memory"])
         self.time_limits = time_limits.TimeLimits(store)
@@ -68,8 +68,6 @@ class CatLifecycle:
 
     async def start(self, test: cat.Test) -> SessionChange[cat.StartTestResponse]:
         """Start a test that has its course, learner, section and settings, or resume the learner's open attempt."""
-        if self._answering >= _BUSY_FROM:
-            await asyncio.sleep(_START_EVERY_SECONDS - time.monotonic() % _START_EVERY_SECONDS)
         attempts = await self._attempts(test)
         if attempts.open:
             return SessionChange(cat.StartTestResponse(test=public_view(attempts.open[0]), resumed=True))

@@ -79,12 +79,21 @@ def _advance(waiting: Sequence[WaitingTest]) -> list[StopReason]:
     step = _with_start_abilities(step, sessions)
     rows = np.arange(len(sessions))
     # A trial is drawn with its test's own luck. And near the ceiling, each audit must count the picks before it.
-    has_room = np.count_nonzero(first.engine.within_ceiling(step, first.exposure), axis=1) >= len(rows)
-    together = (step.purpose == Purpose.MEASURE) & (has_room | (step.stop > 0))
-    for keep in (together, *(rows == row for row in rows[~together])):
-        if keep.any():
-            _choose([waiting[row] for row in rows[keep]], step if keep.all() else step.where(keep))
+    room = _room(first, step)
+    together = (step.purpose == Purpose.MEASURE) & ((room >= len(rows)) | (step.stop > 0))
+    if together.any():
+        _choose(
+            [waiting[row] for row in rows[together]], step if together.all() else step.where(together), room[together]
+        )
+    for row in rows[~together].tolist():
+        alone = step.where(slice(row, row + 1))
+        _choose([waiting[row]], alone, _room(first, alone))
     return list(map(StopReason, stops))
+
+
+def _room(session: CatSession, step: CatStep) -> Indices:
+    """Return the number of items that each test may be asked, as the exposure now stands."""
+    return np.count_nonzero(session.engine.within_ceiling(step, session.exposure), axis=1)
 
 
 def _with_start_abilities(step: CatStep, sessions: Sequence[CatSession]) -> CatStep:
@@ -96,12 +105,12 @@ def _with_start_abilities(step: CatStep, sessions: Sequence[CatSession]) -> CatS
     return replace(step, sittings=replace(step.sittings, theta=theta))
 
 
-def _choose(waiting: Sequence[WaitingTest], step: CatStep) -> None:
+def _choose(waiting: Sequence[WaitingTest], step: CatStep, room: Indices) -> None:
     first, deliberation = waiting[0].session, None if step.purpose[0] else waiting[0].deliberation
     engine, exposure, sittings = first.engine, first.exposure, step.sittings
     legal = sittings.legal()
     allowed = np.count_nonzero(legal, axis=1)
-    withheld = allowed - (np.count_nonzero(engine.within_ceiling(step, exposure), axis=1) if exposure else allowed)
+    withheld = allowed - (room if exposure else allowed)
     advice, preferred = LacatAdvice(), None
     if deliberation and deliberation.pick:
         advice = LacatAdvice(engine.model.content.item_index[deliberation.pick], deliberation.reason)

@@ -9,7 +9,6 @@ from stepwell.client.wording.outcomes import policy_for
 from stepwell.errors import InputError
 from stepwell.limits import ATTEMPTS, BATCH, TEST_LENGTH, TIME_LIMIT_SECONDS, check_id, check_range
 from stepwell.v1 import cat_pb2 as cat
-from stepwell.v1.response_pb2 import OUTCOME_ANSWERED
 
 _BLUEPRINT_FIELDS = (
     "max_items",
@@ -88,9 +87,6 @@ def _blueprint(serialized: bytes, has_default_ceiling: bool) -> Blueprint:
 def apply_unanswered_policy(test: cat.Test, asked: cat.AskedItem) -> None:
     """Set whether the test's latest answer is unscored, and whether its question is replaced."""
     settings, is_trial = test.settings, asked.audit.purpose == cat.PURPOSE_TRIAL
-    if asked.outcome == OUTCOME_ANSWERED:
-        asked.unscored = is_trial
-        return
     policy = policy_for(settings, asked)
     asked.unscored = is_trial or policy in (cat.UNANSWERED_UNSCORED, cat.UNANSWERED_REPLACED)
     if policy == cat.UNANSWERED_REPLACED and not is_trial:

@@ -48,5 +48,7 @@ SERVICE = Service(
     tables.metadata,
     Path(__file__).parent / "migrations",
     build,
+    # The next exercise waits for the last answer to reach the record.
+    linger=0.06,
     archiving=ARCHIVING,
 )

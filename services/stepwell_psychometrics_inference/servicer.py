@@ -204,7 +204,7 @@ class PsychometricsServicer:
     async def _wait_until_fresh(
         self, request: psy.GetLearnerRequest | psy.PredictRequest, estimate: Callable[[], Awaitable[Estimate]]
     ) -> Estimate:
-        """Repeat an estimate until it includes the responses named in `after`, or the call's time is up."""
+        """Make an estimate once the responses named in `after` are stored, or the call's time is up."""
         reply = await self._arrivals.until_fresh(request, estimate, wait_timeout())
         metrics.STALE_REPLIES.labels(self._store.service).inc(reply.stale)
         return reply

@@ -16,7 +16,7 @@ from stepwell.errors import InputError
 from stepwell.measurement.course_model import CourseModel
 from stepwell.measurement.learner_state.tracker import Tracker
 from stepwell.measurement.tracers import TRACERS
-from stepwell.runtime.db.sql import AnyRow, insert_missing
+from stepwell.runtime.db.sql import AnyRow, fetch, insert_missing
 from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.deletion import require_free_name
 from stepwell.runtime.messaging.topics import COURSES
@@ -48,7 +48,7 @@ def _require_existing(row: AnyRow | None, name: str) -> AnyRow:
 
 def get_course(connection: Connection, name: str) -> course_pb2.Course:
     """Return a course. Raise NOT_FOUND if it does not exist, or was deleted."""
-    return course_message(_require_existing(connection.execute(_COURSE, {"name": name}).first(), name))
+    return course_message(_require_existing(next(iter(fetch(connection, _COURSE, name=name)), None), name))
 
 
 def get_courses(names: Sequence[str], connection: Connection) -> list[course_pb2.Course | Exception]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, exists, select
 
-from stepwell.runtime.db.sql import AnyRow, fetch_in_course, keyed_query
+from stepwell.runtime.db.sql import AnyRow, fetch, fetch_in_course, keyed_query
 from stepwell.v1.response_pb2 import OUTCOME_ANSWERED
 from stepwell_psychometrics_inference.ingestion.incoming import Incoming
 from stepwell_psychometrics_inference.learners.states import LearnerStates
@@ -45,7 +45,7 @@ def find_by_ids(connection: Connection, course: str, ids: Iterable[str]) -> dict
     """Return the stored response that each id or alias names, for those that name one."""
     wanted = set(ids)
     found = {row.id: row for row in fetch_in_course(connection, _BY_ID, course, wanted)}
-    if len(found) < len(wanted) and connection.scalar(_ANY_ALIAS, {"course": course}):
+    if len(found) < len(wanted) and fetch(connection, _ANY_ALIAS, course=course)[0][0]:
         others = fetch_in_course(connection, _BY_ALIAS, course, wanted - found.keys())
         rows = {row.id: row for row in fetch_in_course(connection, _BY_ID, course, {one.id for one in others})}
         found |= {other.alias: rows[other.id] for other in others if other.id in rows}

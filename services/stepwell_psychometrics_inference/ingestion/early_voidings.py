@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, bindparam, exists, select
 
-from stepwell.runtime.db.sql import fetch_by_keys, insert_missing, keyed_query
+from stepwell.runtime.db.sql import fetch, fetch_by_keys, insert_missing, keyed_query
 from stepwell.runtime.db.store import Transaction
 from stepwell.v1.response_pb2 import ORIGIN_PLATFORM
 from stepwell_psychometrics_inference.ingestion.duplicates import find_by_ids
@@ -28,7 +28,7 @@ def store_early(transaction: Transaction, course: str, ids: Sequence[str], *, li
 def pop_matching(connection: Connection, course: str, new: Iterable[Incoming], *, history: bool) -> set[str]:
     """Remove the voidings that wait for these responses. Return the ids to void. `live_only` spares history."""
     voidable = [response.id for response in new if response.origin == ORIGIN_PLATFORM]
-    if not (voidable and connection.scalar(_ANY_WAITING, {"course": course})):
+    if not (voidable and fetch(connection, _ANY_WAITING, course=course)[0][0]):
         return set()
     ids = {_digest(id_): id_ for id_ in voidable}
     rows = list(fetch_by_keys(connection, _WAITING, ((course, digest) for digest in ids)))

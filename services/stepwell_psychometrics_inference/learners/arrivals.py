@@ -1,7 +1,6 @@
 """Waiting for the responses that a call names in `after`. One query looks for those of all waiting calls."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import Context
@@ -14,6 +13,7 @@ from stepwell.runtime.db.store import Store
 from stepwell.runtime.jobs.signals import wait_at_most
 from stepwell.runtime.messaging.topics import MASTERY
 from stepwell.v1 import psychometrics_pb2 as psy
+from stepwell_psychometrics_inference.courses.catalog import get_courses
 from stepwell_psychometrics_inference.learners.estimates import stored_ids
 
 Estimate = TypeVar("Estimate", psy.GetLearnerResponse, psy.PredictResponse)
@@ -34,23 +34,18 @@ class ResponseArrivals:
         self, request: _Request, estimate: Callable[[], Awaitable[Estimate]], seconds: float
     ) -> Estimate:
         """Return an estimate that includes the responses in the request's `after`, or a stale one when time is up."""
-        deadline = time.monotonic() + seconds
-        while True:
-            stored = self._stored.next()
-            reply = await estimate()
-            if not reply.stale or (left := deadline - time.monotonic()) <= 0:
-                return reply
+        if request.after:
             self._waiting[arrived := asyncio.Event()] = request
             if self._watcher is None or self._watcher.done():
-                self._watcher = asyncio.create_task(self._watch(stored), context=Context())
+                self._watcher = asyncio.create_task(self._watch(), context=Context())
             try:
-                await wait_at_most(arrived, left)
+                await wait_at_most(arrived, seconds)
             finally:
                 self._waiting.pop(arrived, None)
+        return await estimate()
 
-    async def _watch(self, stored: asyncio.Event) -> None:
+    async def _watch(self) -> None:
         while self._waiting:
-            await wait_at_most(stored, _POLL_SECONDS)
             stored, waiting = self._stored.next(), dict(self._waiting)
             try:
                 ready = await self._store.read(partial(_arrived, list(waiting.values())))
@@ -61,6 +56,8 @@ class ResponseArrivals:
                 if is_ready:
                     self._waiting.pop(arrived, None)
                     arrived.set()
+            if self._waiting:
+                await wait_at_most(stored, _POLL_SECONDS)
 
 
 def _arrived(requests: Sequence[_Request], connection: Connection) -> list[bool]:
@@ -68,4 +65,10 @@ def _arrived(requests: Sequence[_Request], connection: Connection) -> list[bool]
     for request in requests:
         wanted[request.course] += request.after
     here = {course: stored_ids(connection, course, ids) for course, ids in wanted.items()}
-    return [here[request.course].issuperset(request.after) for request in requests]
+    # Nothing will arrive for a course that does not exist.
+    gone = {
+        name
+        for name, course in zip(here, get_courses(list(here), connection), strict=True)
+        if isinstance(course, Exception)
+    }
+    return [request.course in gone or here[request.course].issuperset(request.after) for request in requests]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, case, exists, func, select, tuple_
 
 from stepwell.client.convert.messages import log_from, seen_item_message
 from stepwell.course.log import Log
-from stepwell.runtime.db.sql import AnyRow, fetch_in_course, keyed_query
+from stepwell.runtime.db.sql import AnyRow, fetch, fetch_in_course, keyed_query
 from stepwell.v1.psychometrics_pb2 import StreamLogRequest
 from stepwell.v1.response_pb2 import Outcome, Response, SeenItem
 from stepwell_psychometrics_inference.response_log.ordering import IN_ORDER, SCORE, TIME
@@ -99,7 +99,7 @@ def items_seen(connection: Connection, course: str, learners: Collection[str]) -
 
 def latest_responses(connection: Connection, course: str, learner: str, most: int) -> Sequence[AnyRow]:
     """Return the learner's last responses that are not voided, in order."""
-    return connection.execute(_LATEST, {"course": course, "learner": learner, "most": most}).all()[::-1]
+    return fetch(connection, _LATEST, course=course, learner=learner, most=most)[::-1]
 
 
 def page_after(

@@ -12,7 +12,7 @@ from typing import TypeVar
 from sqlalchemy import BindParameter, Connection, MetaData, Table, bindparam, exists, select
 
 from stepwell.runtime.db import tables
-from stepwell.runtime.db.sql import Values, acquire_locks, insert_missing, lock_number, upsert
+from stepwell.runtime.db.sql import Values, acquire_locks, fetch, insert_missing, lock_number, upsert
 from stepwell.runtime.db.store import Transaction, now
 from stepwell.runtime.db.tables import course_origins, letters, loaded_tombstones, loads, replies, tombstones
 from stepwell.runtime.deletion import EMPTIED_REPLY, created_by, start_deletion
@@ -65,7 +65,7 @@ def erased_at(transaction: Transaction, names: Iterable[Name]) -> dict[Name, flo
     The deletion of a course says nothing of one that has since been loaded under its name, whose sessions may be older.
     """
     connection, service = transaction.connection, transaction.service
-    kept = connection.execute(_HAS_TOMBSTONES, {"service": service}).one()
+    (kept,) = fetch(connection, _HAS_TOMBSTONES, service=service)
     if not (kept.own or kept.loaded):
         return {}
     wanted = set(names)

@@ -85,6 +85,7 @@ class Service:
 
     `build` runs in the event loop, once the tables are up to date. Its client reaches the other services, and retries
     one that is down for `retries_for` seconds. A service with a learner waiting leaves that at 0, to fall back at once.
+    `linger` is that of its `Store`.
     """
 
     name: str
@@ -93,6 +94,7 @@ class Service:
     migrations: Path
     build: Callable[[Store, Client], Awaitable[ServiceParts]]
     retries_for: float = 0
+    linger: float = 0.25
     archiving: ArchiveLayout = field(default_factory=ArchiveLayout)
 
     @property

@@ -56,6 +56,8 @@ def is_secret(test: cat.Test) -> bool:
 
 def policy_for(settings: cat.TestSettings, asked: cat.AskedItem) -> cat.Unanswered.ValueType | None:
     """Return how the test counts a question that was left unanswered, or None if it was answered."""
+    if asked.outcome == Outcome.OUTCOME_ANSWERED:
+        return None
     return {
         Outcome.OUTCOME_SKIPPED: settings.skips,
         Outcome.OUTCOME_TIMED_OUT: settings.time_outs,

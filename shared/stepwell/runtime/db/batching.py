@@ -1,6 +1,7 @@
 """Batching, so that concurrent requests share one trip to the database."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import Context
@@ -22,15 +23,23 @@ class Batcher(Generic[T, R]):
 
     A batch has a high fixed cost. So among three or more concurrent requests, it starts only at a lull in their
     arrivals, or after 40 ms. That is needless, and `gathers` turns it off, where they all come from another batch.
+    `spacing` returns the least seconds from one batch's start to the next, for requests that are worth a longer wait.
 
     `work` returns a result or an exception for each request. If it raises, it must have changed nothing: the requests
     are then tried one by one, so that only the one at fault fails.
     """
 
     def __init__(
-        self, work: Callable[[list[T]], Awaitable[Sequence[R | Exception]]], *, most: int = 256, gathers: bool = True
+        self,
+        work: Callable[[list[T]], Awaitable[Sequence[R | Exception]]],
+        *,
+        most: int = 256,
+        gathers: bool = True,
+        spacing: Callable[[], float] = lambda: 0,
     ) -> None:
         self._gathers = gathers
+        self._spacing = spacing
+        self._last_start = -math.inf
         self._work = work
         self._most = most
         self._waiting: dict[asyncio.Future[R], T] = {}
@@ -51,9 +60,11 @@ class Batcher(Generic[T, R]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            if self._gathers and max(self._last_size, len(self._waiting)) >= _CROWD:
+            if (early := self._last_start + self._spacing() - time.monotonic()) > 0:
+                await asyncio.sleep(early)
+            elif self._gathers and max(self._last_size, len(self._waiting)) >= _CROWD:
                 await self._gather()
-            self._last_size = len(self._waiting)
+            self._last_size, self._last_start = len(self._waiting), time.monotonic()
             taken = [(self._waiting.pop(result), result) for result in list(islice(self._waiting, self._most))]
             if batch := [(request, result) for request, result in taken if not result.cancelled()]:
                 await self._run(batch)

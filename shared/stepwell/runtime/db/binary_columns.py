@@ -1,10 +1,9 @@
-"""PostgreSQL's binary formats: sending columns of values as arrays or by COPY, and reading results.
+"""PostgreSQL's binary formats: sending columns of values as arrays or by COPY.
 
 psycopg would convert an array one element at a time, and the server would then parse each from text.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import repeat
 from struct import Struct, pack
@@ -12,39 +11,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from psycopg import Cursor
-from psycopg.adapt import Dumper
-from psycopg.pq import Format
 
 _LENGTH = Struct(">i").pack
 _NULL = _LENGTH(-1)
 _COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
-
-
-class _Encoded(bytes):
-    """A parameter that is already in the binary format of the type to which its statement casts it."""
-
-
-class _EncodedDumper(Dumper):
-    format = Format.BINARY
-
-    def dump(self, obj: _Encoded) -> bytes:
-        return obj
-
-
-class _BinaryCursor(Cursor[Any]):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.format = Format.BINARY
-
-
-@contextmanager
-def binary_results(raw: Any) -> Iterator[None]:
-    """Have a psycopg connection's results sent in binary. As text, bytes are written and read as hexadecimal."""
-    before, raw.cursor_factory = raw.cursor_factory, _BinaryCursor
-    try:
-        yield
-    finally:
-        raw.cursor_factory = before
 
 
 def _fixed_cells(layout: Struct, values: Iterable[Any]) -> list[bytes]:
@@ -68,11 +38,11 @@ class BinaryType(NamedTuple):
     cells: Callable[[Iterable[Any]], list[bytes]]
 
     def value(self, value: object) -> bytes | None:
-        return None if value is None else _Encoded(self.cells([value])[0][len(_NULL) :])
+        return None if value is None else self.cells([value])[0][len(_NULL) :]
 
     def array(self, values: Sequence[object]) -> bytes:
         # One dimension that may hold nulls, counted from 1.
-        return _Encoded(b"".join([pack(">5i", 1, 1, self.oid, len(values), 1), *self.cells(values)]))
+        return b"".join([pack(">5i", 1, 1, self.oid, len(values), 1), *self.cells(values)])
 
 
 # A BigInteger is an Integer too, so it comes first.
@@ -89,13 +59,6 @@ _TYPES = {
 @cache
 def binary_type(column: sa.Column[Any]) -> BinaryType:
     return next(binary for kind, binary in _TYPES.items() if isinstance(column.type, kind))
-
-
-def execute(cursor: Cursor[Any], statement: str, parameters: Sequence[bytes | None]) -> list[tuple[Any, ...]]:
-    """Run a statement on parameters from `BinaryType`, and return any rows."""
-    cursor.adapters.register_dumper(_Encoded, _EncodedDumper)
-    cursor.execute(statement.encode(), parameters)
-    return cursor.fetchall() if cursor.rownumber is not None else []
 
 
 def copy(cursor: Cursor[Any], target: str, columns: Sequence[list[bytes]]) -> None:

@@ -1,6 +1,6 @@
 """Connections to PostgreSQL, direct or through a pooler, whose locks do not outlive a replica that freezes.
 
-Nothing relies on a session, so a pooler may give each transaction another server connection.
+Behind a pooler nothing relies on a session, so it may give each transaction another server connection.
 
 The server ends a write that it has not heard from for `SILENCE_SECONDS`. A thread speaks up for the writes of this
 process, so those that only take long go on. The server cannot time out a client that stops within a statement, as in
@@ -12,16 +12,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import psycopg
-from psycopg.pq import ExecStatus, TransactionStatus
+from psycopg.pq import TransactionStatus
 from sqlalchemy import URL, Connection, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from stepwell.runtime.db.driver import DatabaseDown, DatabaseFull, Driver
-
-Raw: TypeAlias = psycopg.Connection[Any]
+from stepwell.runtime.db.pipeline import PipelinedConnection
 
 SILENCE_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 1
@@ -34,13 +33,11 @@ _CANNOT_WRITE = frozenset({"53100", "58030", "25006"})
 _TIMED_OUT = "25P03"
 
 # Every query here follows an index. Statistics lag behind a new course and behind the outbox, and would mislead.
-_SETTINGS = "".join(
-    f"SET LOCAL {name}=off;" for name in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
-)
-_SETTINGS += "SET LOCAL lock_timeout='30s';SET LOCAL idle_in_transaction_session_timeout="
-_BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED;{_SETTINGS}'{SILENCE_SECONDS}s'".encode()
+_SETTINGS = """SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true), set_config('lock_timeout', '30s', true),
+set_config('idle_in_transaction_session_timeout', $1, true)"""
 # A read holds no lock that a call waits for, and one that is streamed goes at its reader's pace.
-_BEGIN_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;{_SETTINGS}'120s'".encode()
+_READ_SILENCE_SECONDS = 120
 
 # The server drops a client that has vanished, or takes nothing that it is sent. A pooler gives its clients a process id
 # of its own making, and has its own settings for this.
@@ -96,14 +93,14 @@ class PostgresqlDriver(Driver):
         self.engine = create_engine(
             url.set(drivername="postgresql+psycopg", query={**defaults, **url.query}),
             poolclass=NullPool,
-            # A prepared statement would keep the plan that suited a table when it was empty.
+            # psycopg would prepare statements behind a pooler too.
             connect_args={"autocommit": True, "prepare_threshold": None, "client_encoding": "utf8"},
             use_native_hstore=False,
             hide_parameters=True,
         )
-        event.listen(self.engine, "connect", lambda raw, _: raw.execute(_WATCH_CLIENT, [raw.info.backend_pid]))
+        event.listen(self.engine, "do_connect", _connect)
         self._contact = _Contact(lambda: self.engine.connect().close())
-        self._writes: dict[Raw, float] = {}
+        self._writes: dict[PipelinedConnection, float] = {}
         self._closed = threading.Event()
         # Apart, as the second may wait for a connection.
         for work in (self._keep_writes_alive, self._end_stalled_blockers):
@@ -113,19 +110,26 @@ class PostgresqlDriver(Driver):
         self._contact.check()
         return self.engine.connect()
 
-    def begin(self, raw: Raw, *, writes: bool) -> None:
-        _execute(raw, _BEGIN_WRITE if writes else _BEGIN_READ)
+    def begin(self, raw: PipelinedConnection, *, writes: bool) -> None:
+        raw.queue("BEGIN ISOLATION LEVEL " + ("READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"))
+        raw.queue(_SETTINGS, [f"{SILENCE_SECONDS if writes else _READ_SILENCE_SECONDS}s"])
+        raw.discard_old_plans()
         if writes:
             self._writes[raw] = time.monotonic()
 
-    def end(self, raw: Raw, *, commit: bool) -> None:
-        if self._writes.pop(raw, None) is None and commit:
-            # Nothing depends on the end of a read. libpq discards the answer before the next command.
-            with raw.lock:
-                raw.pgconn.send_query(b"COMMIT")
-        elif _execute(raw, b"COMMIT" if commit else b"ROLLBACK") != b"COMMIT" and commit:
-            # The server takes COMMIT for ROLLBACK after any error, with none of its own.
-            raise DatabaseDown("it rolled the transaction back")
+    def end(self, raw: PipelinedConnection, *, commit: bool) -> None:
+        try:
+            if not commit:
+                raw.forget_queued()
+                raw.run("ROLLBACK")
+            elif raw not in self._writes:
+                raw.end_read()
+            elif raw.run("COMMIT").command_status != b"COMMIT":
+                # The server takes COMMIT for ROLLBACK after any error, with none of its own.
+                raise DatabaseDown("it rolled the transaction back")
+        finally:
+            # The statements that go with the commit may wait for a stalled replica's locks.
+            self._writes.pop(raw, None)
 
     def is_lost_race(self, error: BaseException) -> bool:
         return isinstance(error, psycopg.Error) and error.sqlstate in _LOST_RACE
@@ -140,7 +144,7 @@ class PostgresqlDriver(Driver):
             self._contact.lost = str(error)
         return DatabaseDown if isinstance(error, psycopg.OperationalError) or error.sqlstate == _TIMED_OUT else None
 
-    def why_unwritable(self, raw: Raw) -> str:
+    def why_unwritable(self, raw: PipelinedConnection) -> str:
         # Hosted servers make themselves read-only before their disks fill.
         asking = "SELECT WHERE pg_is_in_recovery() OR current_setting('default_transaction_read_only')::bool"
         return "it is read-only" if raw.execute(asking).rowcount else ""
@@ -149,7 +153,7 @@ class PostgresqlDriver(Driver):
         self._closed.set()
         self.engine.dispose()
 
-    def _slow_writes(self) -> list[Raw]:
+    def _slow_writes(self) -> list[PipelinedConnection]:
         since = time.monotonic() - _KEEP_ALIVE_SECONDS
         return [raw for raw, began in self._writes.copy().items() if began < since]
 
@@ -172,12 +176,7 @@ class PostgresqlDriver(Driver):
                     connection.exec_driver_sql(_END_STALLED_BLOCKERS)
 
 
-def _execute(raw: Raw, commands: bytes) -> bytes | None:
-    """Run commands that return no rows, in one round trip and one call of libpq. Return the last one's tag."""
-    with raw.lock:
-        result = raw.pgconn.exec_(commands)
-    if result.status != ExecStatus.COMMAND_OK:
-        if raw.closed:
-            raise psycopg.OperationalError(result.get_error_message())
-        raise psycopg.errors.error_from_result(result)
-    return result.command_status
+def _connect(_dialect: object, _record: object, args: list[Any], options: dict[str, Any]) -> PipelinedConnection:
+    raw = PipelinedConnection.connect(*args, **options)
+    raw.has_own_session = bool(raw.execute(_WATCH_CLIENT, [raw.info.backend_pid]).rowcount)
+    return raw

@@ -1,17 +1,22 @@
 """Statements for many rows at once, on SQLite and on PostgreSQL."""
 
 import hashlib
+from collections import namedtuple
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import sqlalchemy as sa
 from pydantic_core import to_json
 from sqlalchemy import Column, ColumnElement, Connection, Table
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.sql.selectable import TypedReturnsRows
+
+if TYPE_CHECKING:
+    from stepwell.runtime.db.pipeline import PipelinedConnection
 
 AnyRow: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
@@ -31,6 +36,40 @@ _ROWS_PER_FETCH = 2_000
 
 def is_postgresql(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
+
+
+def pipeline_of(connection: Connection) -> "PipelinedConnection":
+    """Return the driver's own connection to PostgreSQL."""
+    return connection.connection.dbapi_connection  # type: ignore[return-value]
+
+
+class _Compiled(NamedTuple):
+    """A query's text, the names of its parameters in order, the values that it gives itself, and a row's maker."""
+
+    text: str
+    names: Sequence[str]
+    values: Values
+    make_row: Any
+
+
+@lru_cache(maxsize=1024)
+def _compile(query: Any, dialect: type[DefaultDialect]) -> _Compiled:
+    compiled = query.compile(dialect=dialect(paramstyle="numeric_dollar"))
+    values = {name: one.effective_value for one, name in compiled.bind_names.items() if not one.required}
+    row: Any = namedtuple("row", query.exported_columns.keys(), rename=True)  # type: ignore[misc]
+    return _Compiled(compiled.string, compiled.positiontup, values, row._make)
+
+
+def fetch(connection: Connection, query: TypedReturnsRows[*tuple[Any, ...]], **parameters: object) -> Sequence[AnyRow]:
+    """Return the rows of a query that is built once and run often. It may hold no list of values, as `in_` takes.
+
+    On PostgreSQL this takes a fraction of the time of `Connection.execute`, in the service and in the server.
+    """
+    if not is_postgresql(connection):
+        return connection.execute(query, parameters).all()
+    text, names, values, make_row = _compile(query, type(connection.dialect))
+    given = {**values, **parameters}
+    return pipeline_of(connection).rows(text, [given[name] for name in names], make_row)
 
 
 @dataclass(frozen=True)
@@ -65,7 +104,7 @@ def fetch_by_keys(connection: Connection, query: KeyedQuery, keys: Iterable[tupl
     pairs = sorted(set(keys))
     if pairs and is_postgresql(connection):
         courses, wanted = map(_array_literal, zip(*pairs, strict=True))
-        yield from _fetch_binary(connection, query.postgresql, {"courses": courses, "keys": wanted})
+        yield from fetch(connection, query.postgresql, courses=courses, keys=wanted)
         return
     # SQLite uses no index for a list of pairs.
     for course, theirs in groupby(pairs, itemgetter(0)):
@@ -79,19 +118,9 @@ def fetch_in_course(
     if not keys:
         return []
     if is_postgresql(connection):
-        arrays = {"courses": _array_literal([course] * len(keys)), "keys": _array_literal(keys)}
-        return _fetch_binary(connection, query.postgresql, arrays | parameters)
-    return connection.execute(
-        query.sqlite, {"course": course, "keys": to_json(list(keys)).decode(), **parameters}
-    ).all()
-
-
-def _fetch_binary(connection: Connection, query: Query, parameters: Values) -> Sequence[AnyRow]:
-    # psycopg is slow to import, and one process on SQLite never needs it.
-    from stepwell.runtime.db.binary_columns import binary_results
-
-    with binary_results(connection.connection.dbapi_connection):
-        return connection.execute(query, parameters).all()
+        courses = _array_literal([course] * len(keys))
+        return fetch(connection, query.postgresql, courses=courses, keys=_array_literal(keys), **parameters)
+    return fetch(connection, query.sqlite, course=course, keys=to_json(list(keys)).decode(), **parameters)
 
 
 def stream_rows(connection: Connection, query: Query) -> Iterator[tuple[Any, ...]]:
@@ -102,7 +131,7 @@ def stream_rows(connection: Connection, query: Query) -> Iterator[tuple[Any, ...
 
 
 def _array_literal(texts: Collection[str]) -> str:
-    """Return PostgreSQL's text for a non-empty array. psycopg would run a regular expression on each element."""
+    """Return PostgreSQL's text for a non-empty array."""
     if "\\" in (whole := "".join(texts)) or '"' in whole:
         texts = [text.replace("\\", "\\\\").replace('"', '\\"') for text in texts]
     return '{"' + '","'.join(texts) + '"}'
@@ -114,10 +143,14 @@ def lock_number(*name: str) -> int:
 
 
 def acquire_locks(connection: Connection, locks: Iterable[int], *, shared: bool = False) -> None:
-    """Wait for advisory locks, and keep them until the transaction ends. SQLite's one writer needs none."""
+    """Take advisory locks, and keep them until the transaction ends. SQLite's one writer needs none.
+
+    This waits for them, unless they are `shared`. Then the next statement does.
+    """
     if is_postgresql(connection):
-        take = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-        connection.exec_driver_sql(f"SELECT {take}(n) FROM unnest(%s::bigint[]) n", (sorted(set(locks)),))
+        raw = pipeline_of(connection)
+        send, take = (raw.queue, "pg_advisory_xact_lock_shared") if shared else (raw.run, "pg_advisory_xact_lock")
+        send(f"SELECT {take}(n) FROM unnest($1::bigint[]) n", [sorted(set(locks))])
 
 
 def delete_batch(
@@ -195,17 +228,13 @@ def _column_list(names: Iterable[str]) -> str:
 def _insert(connection: Connection, table: Table, columns: Columns, shared: Values, tail: str) -> list[tuple[Any, ...]]:
     """Insert many rows a statement, and return any RETURNING rows. Every value goes in a bound parameter.
 
-    This uses the driver's own cursor. SQLAlchemy's executemany costs several times as much: it builds each row's
+    This uses the driver's own connection. SQLAlchemy's executemany costs several times as much: it builds each row's
     parameters in Python, and the driver gives up the GIL after each row and must win it back from the event loop.
     """
     if not (count := len(next(iter(columns.values()), ()))):
         return []
     insert = _insert_on_postgresql if is_postgresql(connection) else _insert_on_sqlite
-    driver_error = connection.dialect.loaded_dbapi.Error
-    try:
-        return insert(connection.connection.cursor(), table, count, columns, shared, tail)
-    except driver_error as error:
-        raise DBAPIError.instance(None, None, error, driver_error, dialect=connection.dialect) from error
+    return insert(connection.connection.dbapi_connection, table, count, columns, shared, tail)
 
 
 @cache
@@ -214,9 +243,10 @@ def _target(table: Table, names: tuple[str, ...]) -> str:
 
 
 def _insert_on_postgresql(
-    cursor: Any, table: Table, count: int, columns: Columns, shared: Values, tail: str
+    raw: Any, table: Table, count: int, columns: Columns, shared: Values, tail: str
 ) -> list[tuple[Any, ...]]:
-    from stepwell.runtime.db.binary_columns import binary_type, copy, execute
+    # psycopg is slow to import, and one process on SQLite never needs it.
+    from stepwell.runtime.db.binary_columns import binary_type, copy
 
     if count == 1:
         columns, shared = {}, {**{name: values[0] for name, values in columns.items()}, **shared}
@@ -225,16 +255,21 @@ def _insert_on_postgresql(
     fixed = [(binary_type(table.c[name]), value) for name, value in shared.items()]
     if count >= _ROWS_FOR_COPY and not tail:
         cells = [kind.cells(values) for kind, values in varying]
-        copy(cursor, target, cells + [kind.cells([value]) * count for kind, value in fixed])
+        copy(raw.cursor(), target, cells + [kind.cells([value]) * count for kind, value in fixed])
         return []
-    # In the select list, the arrays are read in step and with no copy in between, as one in FROM would make.
-    selected = [f"unnest(%b::{kind.name}[])" for kind, _ in varying] + [f"%b::{kind.name}" for kind, _ in fixed]
     parameters = [*(kind.array(values) for kind, values in varying), *(kind.value(value) for kind, value in fixed)]
-    return execute(cursor, f"INSERT INTO {target} SELECT {', '.join(selected)} {tail}", parameters)
+    # In the select list, the arrays are read in step and with no copy in between, as one in FROM would make.
+    selected = [f"unnest(${n}::{kind.name}[])" for n, (kind, _) in enumerate(varying, 1)]
+    selected += [f"${n}::{kind.name}" for n, (kind, _) in enumerate(fixed, len(varying) + 1)]
+    statement = f"INSERT INTO {target} SELECT {', '.join(selected)} {tail}"
+    if "RETURNING" in tail:
+        return list(raw.rows(statement, parameters))
+    raw.queue(statement, parameters)
+    return []
 
 
 def _insert_on_sqlite(
-    cursor: Any, table: Table, count: int, columns: Columns, shared: Values, tail: str
+    raw: Any, table: Table, count: int, columns: Columns, shared: Values, tail: str
 ) -> list[tuple[Any, ...]]:
     values, width, returned = list(chain.from_iterable(zip(*columns.values(), strict=True))), len(columns), []
     for start in range(0, count, _ROWS_PER_INSERT):
@@ -243,7 +278,7 @@ def _insert_on_sqlite(
         room = 1 << (rows - 1).bit_length()
         statement = _sqlite_insert(table, tuple(columns), tuple(shared), room, tail)
         given, padding = values[start * width : (start + rows) * width], [0] * ((room - rows) * width)
-        returned += cursor.execute(statement, [*shared.values(), *given, *padding, rows]).fetchall()
+        returned += raw.execute(statement, [*shared.values(), *given, *padding, rows]).fetchall()
     return returned
 
 

@@ -52,10 +52,14 @@ class Transaction:
 
 @dataclass(eq=False)
 class Store:
-    """One service's access to the database. `published` fires when it has committed events."""
+    """One service's access to the database. `published` fires when it has committed events.
+
+    Under load, those `linger` in the outbox for up to so many seconds, to go to Kafka together.
+    """
 
     database: Database
     service: str
+    linger: float = 0
     published: Signal = field(default_factory=Signal)
     outbox_is_full: bool = False
     _writes: int = 0

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, select
 from stepwell.errors import InputError
 from stepwell.runtime.db.database import DatabaseDown
 from stepwell.runtime.db.formats import M
-from stepwell.runtime.db.sql import upsert
+from stepwell.runtime.db.sql import fetch, upsert
 from stepwell.runtime.db.store import Store, Transaction
 from stepwell.runtime.db.tables import offsets
 from stepwell.runtime.erasure import erased_at, erased_here_at, lock_courses
@@ -56,7 +56,7 @@ class Inbox(Generic[M]):
             metric.labels(*self.labels)
 
     def saved_positions(self, connection: Connection) -> dict[int, int]:
-        return {row.partition: row.position for row in connection.execute(self._offsets) if row.log == self.log}
+        return {row.partition: row.position for row in fetch(connection, self._offsets) if row.log == self.log}
 
     async def resume(self) -> None:
         """Load the saved offsets into `applied`."""

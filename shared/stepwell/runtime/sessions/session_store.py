@@ -111,7 +111,7 @@ class SessionStore(Generic[SessionMessage]):
             lambda keys: store.read(partial(self._load_all, keys))
         )
         self._load_theirs: dict[bool, Batcher[_Key, list[SessionMessage]]] = {
-            only_open: Batcher(partial(self._read_theirs, only_open=only_open)) for only_open in (False, True)
+            only_open: Batcher(partial(self._load_all_theirs, only_open=only_open)) for only_open in (False, True)
         }
         self._save: Batcher[tuple[IdempotencyKey, _Save], Message] = Batcher(
             lambda saves: store.write(partial(idempotency.apply_each_once, requests=saves, apply=self._save_all))
@@ -139,6 +139,15 @@ class SessionStore(Generic[SessionMessage]):
 
     async def of_learner(self, course: str, learner: str, *, only_open: bool = False) -> list[SessionMessage]:
         return await self._load_theirs[only_open]((course, learner))
+
+    def read_theirs(
+        self, learners: Sequence[_Key], connection: Connection, *, only_open: bool = False
+    ) -> list[list[SessionMessage]]:
+        """Do as `of_learner` does for each course and learner, within a read."""
+        theirs: defaultdict[_Key, list[SessionMessage]] = defaultdict(list)
+        for one in self._log.of_learners(connection, learners, only_open=only_open):
+            theirs[one.session.course, one.session.learner].append(one.session)
+        return [list(map(self._copy, theirs[who])) for who in learners]
 
     async def page(
         self, request: ListTestsRequest | ListPathsRequest | ListDialoguesRequest
@@ -254,11 +263,8 @@ class SessionStore(Generic[SessionMessage]):
         found |= {(one.session.course, one.session.id): one for one in others}
         return [found.get(key) or self._not_found_error(*key) for key in keys]
 
-    async def _read_theirs(self, learners: list[_Key], *, only_open: bool) -> list[list[SessionMessage]]:
-        theirs: defaultdict[_Key, list[SessionMessage]] = defaultdict(list)
-        for one in await self._store.read(partial(self._log.of_learners, learners=learners, only_open=only_open)):
-            theirs[one.session.course, one.session.learner].append(one.session)
-        return [list(map(self._copy, theirs[who])) for who in learners]
+    async def _load_all_theirs(self, learners: list[_Key], *, only_open: bool) -> list[list[SessionMessage]]:
+        return await self._store.read(partial(self.read_theirs, learners, only_open=only_open))
 
     def _copy(self, session: SessionMessage) -> SessionMessage:
         """Return a copy for a call to change, since the cache and the other calls of its batch have the original."""

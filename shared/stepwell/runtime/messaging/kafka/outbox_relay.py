@@ -13,9 +13,9 @@ from operator import attrgetter
 from typing import TypeAlias
 
 from aiokafka import AIOKafkaProducer, errors
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ARRAY, Connection, Integer, any_, bindparam, func, select
 
-from stepwell.runtime.db.sql import AnyRow, lock_number
+from stepwell.runtime.db.sql import AnyRow, fetch, lock_number, pipeline_of
 from stepwell.runtime.db.store import Store
 from stepwell.runtime.db.tables import outbox
 from stepwell.runtime.jobs.signals import wait_at_most
@@ -36,18 +36,19 @@ _Outgoing: TypeAlias = tuple[bytes, list[tuple[str, bytes]], EventRecord, AnyRow
 _Refused: TypeAlias = list[tuple[AnyRow, RejectedEvent]]
 
 _BATCH_ROWS, _BATCH_BYTES = 2_000, 2**20
+_WORTHWHILE_EVENTS, _USUAL_PAUSE_SECONDS = 30, 0.05
 _IDLE_SECONDS = 3
 _SEND_TIMEOUT_SECONDS = 5
 _ALL = len(PACKED_BUCKETS)
 _TOO_LARGE = errors.MessageSizeTooLargeError, errors.RecordListTooLargeError
 _TOPIC_REFUSED = errors.TopicAuthorizationFailedError, errors.InvalidTopicError, errors.InvalidTimestampError
 # If this commit is lost, the events are only published again.
-_LOCK = """SELECT bucket, set_config('synchronous_commit', 'off', true) FROM unnest(%s::int[]) bucket
-WHERE pg_try_advisory_xact_lock(%s::int, bucket) LIMIT %s"""
+_LOCK = """SELECT bucket, set_config('synchronous_commit', 'off', true) FROM unnest($1::int[]) bucket
+WHERE pg_try_advisory_xact_lock($2::int, bucket) LIMIT $3"""
 _SIZE = func.length(outbox.c.payload)
 _OLDEST = (
     select(outbox.c.position, (func.sum(_SIZE).over(order_by=outbox.c.position, rows=(None, 0)) - _SIZE).label("ahead"))
-    .where(outbox.c.service == bindparam("owner"), outbox.c.bucket.in_(bindparam("buckets", expanding=True)))
+    .where(outbox.c.service == bindparam("owner"), outbox.c.bucket == any_(bindparam("buckets", type_=ARRAY(Integer))))
     .order_by(outbox.c.position)
     .limit(_BATCH_ROWS)
     .subquery()
@@ -81,8 +82,7 @@ class OutboxRelay:
                 # With a backlog, leave some buckets to the other replicas.
                 share = _ALL // 4 if is_behind else _ALL
                 if not is_behind:
-                    # Under load, a pause makes the batches larger and far fewer.
-                    await asyncio.sleep(min(0.005 + 0.002 * sent, 0.05) if held == _ALL else 0.02)
+                    await asyncio.sleep(self._pause_after(sent) if held == _ALL else 0.02)
                     if held == _ALL:
                         self.is_idle = not published.is_set()
                         # The time-out finds what a replica left behind.
@@ -97,6 +97,14 @@ class OutboxRelay:
             await close_quietly(producer._sender.close())
             await close_quietly(producer.client.close())
 
+    def _pause_after(self, events: int) -> float:
+        """Return the seconds for which to let the next batch fill, as most of a small one's cost is fixed.
+
+        One call publishes few events, so a lone caller's hardly wait.
+        """
+        longest = self._store.linger * min(1, _WORTHWHILE_EVENTS / max(events, 1))
+        return min(0.005 * max(events, 1) ** 2, max(longest, _USUAL_PAUSE_SECONDS))
+
     async def _publish_batch(
         self, producer: AIOKafkaProducer, topics: Mapping[str, KafkaTopic], share: int
     ) -> tuple[int, int, bool]:
@@ -105,11 +113,10 @@ class OutboxRelay:
 
         def relay(connection: Connection) -> tuple[int, Sequence[AnyRow], _Refused]:
             shuffled = random.sample(PACKED_BUCKETS, _ALL)
-            held = connection.exec_driver_sql(_LOCK, (shuffled, self._locks, share)).scalars().all()
+            held = [bucket for bucket, _ in pipeline_of(connection).rows(_LOCK, (shuffled, self._locks, share))]
             # A statement of its own sees all that the buckets' last holder did. Any relay takes single events, and
             # waits on their rows' locks for another that has taken them, so no later event overtakes them.
-            ours = {"owner": service, "buckets": [*SINGLE_BUCKETS, *held]}
-            if not (rows := connection.execute(_CLAIM, ours).all() if held else ()):
+            if not (rows := fetch(connection, _CLAIM, owner=service, buckets=[*SINGLE_BUCKETS, *held]) if held else ()):
                 return len(held), (), []
             if answered := [row.time for row in rows if row.topic == RESPONSES.name]:
                 note_publication(connection, service, min(answered))
