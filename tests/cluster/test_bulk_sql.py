@@ -3,9 +3,21 @@
 import uuid
 
 import pytest
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, make_url, select
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    func,
+    make_url,
+    select,
+)
 
-from stepwell.runtime.db import sql
+from stepwell.runtime.db import pipeline, sql
 from stepwell.runtime.db.database import Database, DatabaseDown
 from stepwell.runtime.db.tables import replies
 from stepwell_psychometrics_inference import tables
@@ -120,4 +132,49 @@ async def test_a_look_up_in_a_table_with_no_statistics_reads_only_the_rows_of_it
         return connection.exec_driver_sql(read, (table.name,)).scalar()
 
     assert await database.write(entries_read) == len(ids)
+    await database.close()
+
+
+async def test_a_failed_transaction_leaves_none_of_its_statements_to_the_next(database):
+    first, second = things(2), things(1, "second")
+
+    def given_up(connection):
+        sql.insert_all(connection, THINGS, first)
+        raise KeyError
+
+    def overtaken(connection):
+        sql.insert_all(connection, THINGS, [*first, *first])
+        sql.upsert(connection, THINGS, second)
+
+    with pytest.raises(KeyError):
+        await database.write(given_up)
+    with pytest.raises(Exception, match=r"(?i)unique"):
+        await database.write(overtaken)
+    await database.write(lambda c: sql.upsert(c, THINGS, second))
+    assert await stored(database, [*first, *second]) == [None, None, *second]
+
+
+async def test_a_statement_sees_the_rows_of_those_before_it_however_each_is_sent(database):
+    rows = things(3)
+
+    def write_and_read(connection):
+        sql.insert_all(connection, THINGS, rows[:1])
+        seen = [len(connection.execute(select(THINGS)).all())]
+        sql.insert_all(connection, THINGS, rows[1:])
+        return [*seen, len(sql.fetch(connection, select(THINGS)))]
+
+    assert await database.write(write_and_read) == [1, 3]
+
+
+async def test_a_statement_is_prepared_once_and_planned_again_when_its_plan_is_old(postgres_server, monkeypatch):
+    database, query = Database.postgresql(make_url(postgres_server.create_database()), 1), select(func.planned())
+    # The planner works an immutable function out, so the result says which plan ran.
+    define = """CREATE SEQUENCE plans;
+    CREATE FUNCTION planned() RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS $$BEGIN RETURN nextval('plans'); END$$"""
+    await database.write(lambda c: c.exec_driver_sql(define))
+    plans = []
+    for seconds in (600, 600, -1, 600):
+        monkeypatch.setattr(pipeline, "_PLAN_SECONDS", seconds)
+        plans.append(await database.write(lambda c: sql.fetch(c, query)[0][0]))
+    assert plans == [1, 1, 2, 2]
     await database.close()

@@ -38,3 +38,25 @@ async def test_a_request_given_up_before_its_turn_is_not_run():
     release.set()
     await asyncio.gather(first, third)
     assert seen == ["a", "c"]
+
+
+async def test_requests_that_come_while_batches_are_spaced_share_the_next(monkeypatch):
+    batches, resting, rested = [], asyncio.Event(), asyncio.Event()
+
+    async def work(requests):
+        batches.append(requests)
+        return requests
+
+    async def rest(_seconds):
+        resting.set()
+        await rested.wait()
+
+    monkeypatch.setattr(asyncio, "sleep", rest)
+    batcher = Batcher(work, spacing=lambda: 600)
+    await batcher("a")
+    second = asyncio.create_task(batcher("b"))
+    await resting.wait()
+    third = asyncio.create_task(batcher("c"))
+    rested.set()
+    await asyncio.gather(second, third)
+    assert batches == [["a"], ["b", "c"]]

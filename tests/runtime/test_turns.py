@@ -5,7 +5,7 @@ from stepwell.runtime.db.turns import BulkTurns
 
 async def test_bulk_work_goes_one_turn_at_a_time_and_gives_way_only_after_other_writes(monkeypatch):
     monkeypatch.setattr("stepwell.runtime.db.turns._BUSY_SECONDS", 600)
-    happened = []
+    happened, busy = [], []
 
     async def tidy():
         happened.append("rest")
@@ -17,7 +17,9 @@ async def test_bulk_work_goes_one_turn_at_a_time_and_gives_way_only_after_other_
                 turns.count_write()
                 await asyncio.sleep(0)
             happened.append(name)
+            busy.append(turns.is_busy)
 
     turns = BulkTurns(tidy)
     await asyncio.gather(write("a", 0), write("b", 1), write("c", 0))
     assert happened == ["a", "a", "b", "b", "rest", "c", "c"]
+    assert busy == [False, True, True]

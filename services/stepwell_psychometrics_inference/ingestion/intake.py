@@ -107,18 +107,31 @@ class ResponseIntake:
         if (first := await idempotency.saved_reply(self._store, request, Reply)) is not None:
             return first
         responses = list(request.responses)
-        order, outcomes = _by_learner(responses), dict[int, Acceptance | ResponseRefusal]()
+        order, database = _by_learner(responses), self._store.database
+
+        def record_from(start: int, transaction: Transaction) -> _Outcomes:
+            found: _Outcomes = []
+            while True:
+                is_quiet = request.history and not database.bulk_turns.is_busy
+                # A commit writes each page that it touched, and hashed ids touch one each. So on SQLite, where every
+                # writer is in sight, it is put off until another comes.
+                if found and (database.is_shared or not is_quiet):
+                    return found
+                end = start + (_QUIET_HISTORY_PART if is_quiet else _PART)
+                found += record(request, [responses[place] for place in order[start:end]], transaction)
+                if (start := end) >= len(order):
+                    return found
+
+        in_order: _Outcomes = []
         while True:
-            is_quiet = request.history and not self._store.database.bulk_turns.is_busy
-            places = order[len(outcomes) : len(outcomes) + (_QUIET_HISTORY_PART if is_quiet else _PART)]
             try:
-                part = await self._store.write_in_turn(partial(record, request, [responses[place] for place in places]))
+                in_order += await self._store.write_in_turn(partial(record_from, len(in_order)))
             except _DryRunRollback as dry_run:
-                part = dry_run.outcomes
-            outcomes.update(zip(places, part, strict=True))
+                in_order += dry_run.outcomes
             # A request with no responses takes one turn too, which checks its course.
-            if len(outcomes) == len(order):
+            if len(in_order) == len(order):
                 break
+        outcomes = dict(zip(order, in_order, strict=True))
         reply = _summarize([outcomes[place] for place in range(len(order))])
         return reply if request.dry_run else await apply_once(self._store, request, Reply, lambda _: reply)
 

@@ -22,11 +22,12 @@ from stepwell.course.files import response_ids
 from stepwell.course.log import Log
 from stepwell.course.wording import column_flag, quote_text
 from stepwell.errors import InputError
-from stepwell.limits import FUTURE_SECONDS, check_id, check_reply
+from stepwell.limits import BATCH, FUTURE_SECONDS, ID_LENGTH, MESSAGE_BYTES, check_id, check_reply
 from stepwell.v1 import cat_pb2, course_pb2, paths_pb2
 from stepwell.v1 import psychometrics_pb2 as psy
 
-_IMPORT_BATCH = 2_000
+_MOST_BYTES_BESIDE_REPLY = 20 * ID_LENGTH
+"""Of one response, whose four ids may take four bytes a character."""
 _YEAR_1 = -62_135_596_800
 _State = TypeVar("_State", cat_pb2.TrainSelectorResponse, paths_pb2.TrainPolicyResponse)
 
@@ -81,7 +82,7 @@ async def send_history(
     """Send a log in requests like `pattern`. A dry run counts responses to items yet to be added as stored."""
     sent, start, order = SentResponses(), 0, _by_learner(log, ids)
     rows = order.tolist()
-    for request in history_requests(log.take(order), [ids[row] for row in rows], _IMPORT_BATCH):
+    for request in history_requests(log.take(order), [ids[row] for row in rows], _request_size(log)):
         request.MergeFrom(pattern)
         reply = await client.record_responses(request)
         sent.stored += reply.stored
@@ -97,6 +98,13 @@ async def send_history(
     sent.corrected.sort()
     sent.refused.sort()
     return sent
+
+
+def _request_size(log: Log) -> int:
+    """Return the most responses that fit a request. A large one costs the server fewer commits."""
+    replies = log.details["reply"] if log.details is not None and "reply" in log.details.columns else pl.Series()
+    longest = int(replies.cast(pl.String).str.len_bytes().fill_null(0).to_numpy().max(initial=0))
+    return min(BATCH, MESSAGE_BYTES // (_MOST_BYTES_BESIDE_REPLY + longest))
 
 
 def _by_learner(log: Log, ids: Sequence[str]) -> NDArray[np.intp]:

@@ -21,13 +21,14 @@ class BulkTurns:
         self._tidy = tidy
         self._lock = asyncio.Lock()
         self._writes = 0
+        self._writes_if_alone = math.inf
         self._busy_until = -math.inf
         self._rest = 0.0
 
     @property
     def is_busy(self) -> bool:
-        """Whether another write came during a recent turn."""
-        return time.monotonic() < self._busy_until
+        """Whether another write came during this turn or a recent one."""
+        return self._writes > self._writes_if_alone or time.monotonic() < self._busy_until
 
     def count_write(self) -> None:
         self._writes += 1
@@ -36,7 +37,7 @@ class BulkTurns:
     async def take(self) -> AsyncIterator[None]:
         """Wait for a turn, in which to make one write."""
         async with self._lock:
-            before = self._writes
+            self._writes_if_alone = self._writes + 1
             if self.is_busy:
                 await asyncio.gather(self._tidy(), asyncio.sleep(self._rest))
             start = time.monotonic()
@@ -44,5 +45,6 @@ class BulkTurns:
                 yield
             finally:
                 self._rest = min(time.monotonic() - start, _LONGEST_REST_SECONDS)
-                if self._writes > before + 1:
+                if self._writes > self._writes_if_alone:
                     self._busy_until = time.monotonic() + _BUSY_SECONDS
+                self._writes_if_alone = math.inf

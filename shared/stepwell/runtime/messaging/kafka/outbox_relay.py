@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import TypeAlias
 
-from aiokafka import AIOKafkaProducer, errors
+from aiokafka import AIOKafkaProducer, codec, errors
 from sqlalchemy import ARRAY, Connection, Integer, any_, bindparam, func, select
 
 from stepwell.runtime.db.sql import AnyRow, fetch, lock_number, pipeline_of
@@ -55,6 +55,8 @@ _OLDEST = (
 )
 _FITTING = select(_OLDEST.c.position).where(_OLDEST.c.ahead < _BATCH_BYTES)
 _CLAIM = outbox.delete().where(outbox.c.position.in_(_FITTING)).returning(outbox)
+# aiokafka has no setting for LZ4's level. Its default of 9 takes several times as long as 1.
+codec.lz4_encode.__defaults__ = (1,)
 
 
 class OutboxRelay:
