@@ -93,7 +93,7 @@ def _advance(waiting: Sequence[WaitingTest]) -> list[StopReason]:
 
 def _room(session: CatSession, step: CatStep) -> Indices:
     """Return the number of items that each test may be asked, as the exposure now stands."""
-    return np.count_nonzero(session.engine.within_ceiling(step, session.exposure), axis=1)
+    return np.asarray(np.count_nonzero(session.engine.within_ceiling(step, session.exposure), axis=1))
 
 
 def _with_start_abilities(step: CatStep, sessions: Sequence[CatSession]) -> CatStep:

@@ -37,7 +37,7 @@ class EventConsumer(Generic[M]):
 
         Much of a small batch's cost is fixed, so under load even an urgent consumer lets the next one fill.
         """
-        return min(self.linger + 2 * seconds + 0.001 * events, max(4 * self.linger, 0.1))
+        return min(self.linger + 2 * seconds + 0.004 * events, max(4 * self.linger, 0.1))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from stepwell.client import Client
 from stepwell.client.courses import fetch_log
 from stepwell.course.content import Content
 from stepwell.course.items import Item
+from stepwell.runtime.db.turns import BulkTurns
 from stepwell.v1 import psychometrics_pb2 as psy
 from tests.support.calls import edit, learner_in, mastery_of, record, refused, response
 
@@ -66,3 +67,22 @@ async def test_a_wide_course_stores_small_states_and_rebuilds_those_of_another_f
         assert await estimates() == (predicted, answered)
         await record(client, course, response("item-0", 1, "learner-0"))
         assert [m.answers for m in (await learner_in(client, course, "learner-0")).mastery if m.answers] == [2]
+
+
+@pytest.mark.parametrize("is_busy", [False, True])
+async def test_history_is_answered_place_by_place_however_many_parts_share_a_commit(
+    client, course, monkeypatch, is_busy
+):
+    monkeypatch.setattr(BulkTurns, "is_busy", is_busy)
+    given = [response(f"add-{n % 10}", n % 7 > 2, f"learner-{n % 3}", id=f"r{n}") for n in range(2_300)]
+    given[2_297], given[1_502].item = given[2], "unknown"
+    reply = await record(client, course, *given, history=True)
+
+    assert (reply.stored, reply.duplicates, [one.index for one in reply.refused]) == (2_298, 1, [1_502])
+    assert len(await fetch_log(client, course)) == 2_298
+
+
+async def test_a_call_waits_for_no_response_of_a_course_that_does_not_exist(client):
+    with refused("NOT_FOUND", "no course"):
+        async with asyncio.timeout(60):
+            await learner_in(client, "missing", after=["never"], within=600)

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import sqlalchemy as sa
 from pydantic_core import to_json
 from sqlalchemy import Column, ColumnElement, Connection, Table
-from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql.selectable import TypedReturnsRows
 
 if TYPE_CHECKING:
@@ -53,8 +52,9 @@ class _Compiled(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _compile(query: Any, dialect: type[DefaultDialect]) -> _Compiled:
-    compiled = query.compile(dialect=dialect(paramstyle="numeric_dollar"))
+def _compile(query: Any) -> _Compiled:
+    dialect = sa.make_url("postgresql+psycopg://").get_dialect()
+    compiled = query.compile(dialect=dialect(paramstyle="numeric_dollar"))  # type: ignore[call-arg]
     values = {name: one.effective_value for one, name in compiled.bind_names.items() if not one.required}
     row: Any = namedtuple("row", query.exported_columns.keys(), rename=True)  # type: ignore[misc]
     return _Compiled(compiled.string, compiled.positiontup, values, row._make)
@@ -67,7 +67,7 @@ def fetch(connection: Connection, query: TypedReturnsRows[*tuple[Any, ...]], **p
     """
     if not is_postgresql(connection):
         return connection.execute(query, parameters).all()
-    text, names, values, make_row = _compile(query, type(connection.dialect))
+    text, names, values, make_row = _compile(query)
     given = {**values, **parameters}
     return pipeline_of(connection).rows(text, [given[name] for name in names], make_row)
 
