@@ -209,7 +209,7 @@ async def test_equal_parts_count_under_their_own_names_and_one_cut_short_goes_on
         return await real(request)
 
     with monkeypatch.context() as patch:
-        patch.setattr("stepwell.client.courses._IMPORT_BATCH", 2)
+        patch.setattr("stepwell.client.courses.BATCH", 2)
         patch.setattr(teacher.client, "record_responses", failing)
         with pytest.raises(ConnectionError):
             await teacher.send(rows, repeats=NEW, name="week 2.csv")
