@@ -8,9 +8,11 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
 
 from stepwell.client.convert.json_values import INTERNAL_FIELDS
-from stepwell.v1 import cat_pb2, evaluator_pb2, paths_pb2, psychometrics_pb2, simulator_pb2, tutor_pb2
+from stepwell.v1 import cat_pb2, classroom_pb2, evaluator_pb2, paths_pb2, psychometrics_pb2, simulator_pb2, tutor_pb2
 
-_PROTO_FILES: tuple[Any, ...] = (psychometrics_pb2, cat_pb2, paths_pb2, tutor_pb2, simulator_pb2, evaluator_pb2)
+_PROTO_FILES: tuple[Any, ...] = (
+    *(psychometrics_pb2, cat_pb2, paths_pb2, tutor_pb2, simulator_pb2, evaluator_pb2, classroom_pb2),
+)
 _CALLS = {
     call.name: call
     for file in _PROTO_FILES

@@ -6,7 +6,10 @@ from collections import defaultdict
 
 from stepwell.errors import InputError
 
-SERVICES = ("psychometrics-inference", "cat-selector", "path-recommender", "tutor", "learner-simulator", "evaluator")
+SERVICES = (
+    *("psychometrics-inference", "cat-selector", "path-recommender", "tutor", "learner-simulator", "evaluator"),
+    "classroom",
+)
 
 _ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", re.ASCII)
 

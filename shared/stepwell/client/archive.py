@@ -34,7 +34,7 @@ _MANIFEST = "manifest.json"
 _OWNER = "psychometrics-inference"
 # A service is saved after those whose events it applies, so it has all that they had told it.
 _UPSTREAM = ("learner-simulator", "cat-selector", "path-recommender", "tutor")
-_SAVING_ORDER = (*_UPSTREAM, _OWNER, "evaluator")
+_SAVING_ORDER = (*_UPSTREAM, _OWNER, "evaluator", "classroom")
 _MAX_ATTEMPTS = 3
 _CHUNK_BYTES = 2**20
 _MANIFEST_BYTES = 2**16

@@ -17,6 +17,7 @@ from opentelemetry import trace
 
 from stepwell.client.channels import RenewingChannel
 from stepwell.limits import PAGE_SIZE
+from stepwell.v1 import classroom_pb2, psychometrics_pb2
 
 Request = TypeVar("Request", bound=Message)
 Reply = TypeVar("Reply", bound=Message)
@@ -99,7 +100,7 @@ class _Backoff:
 
 
 class _Call(Generic[Request, Reply]):
-    """One gRPC method. `path` names it, where the file of its request declares no service."""
+    """The gRPC method that takes this request, unless `path` names another."""
 
     _CHANNEL_METHOD: ClassVar[str]
 
@@ -107,8 +108,11 @@ class _Call(Generic[Request, Reply]):
         self, endpoint: ServiceEndpoint, request: type[Request], reply: type[Reply], timeout: float = 10, path: str = ""
     ) -> None:
         if not path:
-            (service,) = request.DESCRIPTOR.file.services_by_name.values()
-            path = f"/{service.full_name}/{request.DESCRIPTOR.name.removesuffix('Request')}"
+            method = request.DESCRIPTOR.name.removesuffix("Request")
+            # These two services keep some of their messages in other files.
+            files: tuple[Any, ...] = request.DESCRIPTOR.file, psychometrics_pb2.DESCRIPTOR, classroom_pb2.DESCRIPTOR
+            services = (service for file in files for service in file.services_by_name.values())
+            path = f"/{next(one for one in services if method in one.methods_by_name).full_name}/{method}"
         self._endpoint = endpoint
         self._timeout = timeout
         self._make: Callable[..., Request] = request

@@ -15,13 +15,16 @@ from stepwell.client.channels import RenewingChannel
 from stepwell.errors import InputError
 from stepwell.limits import MESSAGE_BYTES
 from stepwell.v1 import archive_pb2 as archive
+from stepwell.v1 import assignments_pb2 as assignments
 from stepwell.v1 import cat_pb2 as cat
+from stepwell.v1 import classes_pb2 as classes
 from stepwell.v1 import evaluator_pb2 as evaluator
 from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1 import recovery_pb2 as recovery
 from stepwell.v1 import simulator_pb2 as simulator
 from stepwell.v1 import tutor_pb2 as tutor
+from stepwell.v1 import visits_pb2 as visits
 from stepwell.v1.statistics_pb2 import GetLogStatisticsRequest, GetLogStatisticsResponse
 
 _KEY = re.compile(r"[!-~]{1,200}")
@@ -115,8 +118,7 @@ class Client:
         self.correct_response = UnaryCall(route, psy.CorrectResponseRequest, psy.CorrectResponseResponse)
         self.list_responses = UnaryCall(route, psy.ListResponsesRequest, psy.ListResponsesResponse)
         # A replica's first call on a course reads its whole log.
-        path = "/stepwell.v1.PsychometricsService/GetLogStatistics"
-        self.get_log_statistics = UnaryCall(route, GetLogStatisticsRequest, GetLogStatisticsResponse, 600, path)
+        self.get_log_statistics = UnaryCall(route, GetLogStatisticsRequest, GetLogStatisticsResponse, 600)
         self.list_learners = UnaryCall(route, psy.ListLearnersRequest, psy.ListLearnersResponse)
         self.get_learner = small_call(route, psy.GetLearnerRequest, psy.GetLearnerResponse)
         self.erase_learner = UnaryCall(route, psy.EraseLearnerRequest, psy.EraseLearnerResponse, 60)
@@ -170,6 +172,15 @@ class Client:
         route = route_to("evaluator")
         self.get_report = UnaryCall(route, evaluator.GetReportRequest, evaluator.GetReportResponse, 300)
         self.get_quality = UnaryCall(route, evaluator.GetQualityRequest, evaluator.GetQualityResponse)
+
+        route = route_to("classroom")
+        self.list_terms = UnaryCall(route, classes.ListTermsRequest, classes.ListTermsResponse)
+
+        self.get_assignment = UnaryCall(route, assignments.GetAssignmentRequest, assignments.GetAssignmentResponse)
+
+        self.get_visit = UnaryCall(route, visits.GetVisitRequest, visits.GetVisitResponse)
+        self.end_visit = UnaryCall(route, visits.EndVisitRequest, visits.EndVisitResponse)
+        self.check_sign_in = UnaryCall(route, visits.CheckSignInRequest, visits.CheckSignInResponse)
 
         self._archives = {service: ArchiveClient(route_to(service)) for service in SERVICES}
 

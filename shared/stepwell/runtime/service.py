@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Generic
 
 from google.protobuf.descriptor import FileDescriptor, ServiceDescriptor
@@ -77,6 +78,30 @@ class ServiceParts:
     listeners: Sequence[EventListener[Any]] = ()
     tasks: Sequence[Callable[[], Awaitable[None]]] = ()
     cleanup_jobs: Sequence[CleanupJob] = ()
+
+    @staticmethod
+    def joined(parts: Sequence["ServiceParts"]) -> "ServiceParts":
+        """Return all these parts as one. A topic's consumers run in turn, in one transaction."""
+        consumers = [consumer for part in parts for consumer in part.consumers]
+        by_topic = {one.topic: [other for other in consumers if other.topic is one.topic] for one in consumers}
+        servicers = [part.servicer for part in parts]
+        calls = {name: getattr(one, name) for one in servicers for name in dir(one) if not name.startswith("_")}
+        return ServiceParts(
+            SimpleNamespace(**calls),
+            [
+                EventConsumer(topic, partial(_apply_in_turn, same), min(one.linger for one in same))
+                for topic, same in by_topic.items()
+            ],
+            [listener for part in parts for listener in part.listeners],
+            [task for part in parts for task in part.tasks],
+            [job for part in parts for job in part.cleanup_jobs],
+        )
+
+
+def _apply_in_turn(
+    consumers: Sequence[EventConsumer[M]], transaction: Transaction, events: Sequence[Event[M]]
+) -> list[RejectedEvent]:
+    return [rejected for consumer in consumers for rejected in consumer.apply(transaction, events) or ()]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Terms and their classes, personal links, the gradebook and the grid."""

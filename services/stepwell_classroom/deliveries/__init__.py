@@ -1,0 +1,1 @@
+"""The outbox of scores and webhooks, and its retries."""

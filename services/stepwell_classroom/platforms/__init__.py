@@ -1,0 +1,1 @@
+"""Learning platforms that connect by LTI: their registrations, launches and class lists."""
