@@ -22,6 +22,31 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _RescoringCause:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RescoringCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RescoringCause.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RESCORING_CAUSE_UNSPECIFIED: _RescoringCause.ValueType  # 0
+    RESCORING_CAUSE_KEY: _RescoringCause.ValueType  # 1
+    """The item's key was corrected."""
+    RESCORING_CAUSE_VOIDED: _RescoringCause.ValueType  # 2
+    RESCORING_CAUSE_RESTORED: _RescoringCause.ValueType  # 3
+    RESCORING_CAUSE_REGRADED: _RescoringCause.ValueType  # 4
+    """The response was given another mark, by hand or by an import."""
+
+class RescoringCause(_RescoringCause, metaclass=_RescoringCauseEnumTypeWrapper): ...
+
+RESCORING_CAUSE_UNSPECIFIED: RescoringCause.ValueType  # 0
+RESCORING_CAUSE_KEY: RescoringCause.ValueType  # 1
+"""The item's key was corrected."""
+RESCORING_CAUSE_VOIDED: RescoringCause.ValueType  # 2
+RESCORING_CAUSE_RESTORED: RescoringCause.ValueType  # 3
+RESCORING_CAUSE_REGRADED: RescoringCause.ValueType  # 4
+"""The response was given another mark, by hand or by an import."""
+Global___RescoringCause: _TypeAlias = RescoringCause  # noqa: Y015
+
 class _Unanswered:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -127,7 +152,7 @@ Global___StopReason: _TypeAlias = StopReason  # noqa: Y015
 
 @_typing.final
 class Test(_message.Message):
-    """Also the event of the `tests` topic, published when a test finishes."""
+    """Also the event of the `tests` topic, published when a test finishes, and again with each of its `rescorings`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -154,6 +179,7 @@ class Test(_message.Message):
     HIDES_TRIALS_FIELD_NUMBER: _builtins.int
     MEMORY_FIELD_NUMBER: _builtins.int
     MOST_TRIALS_FIELD_NUMBER: _builtins.int
+    RESCORINGS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
@@ -196,7 +222,7 @@ class Test(_message.Message):
 
     @_builtins.property
     def result(self) -> Global___TestResult:
-        """Present once the test has finished. The event of one that expired lacks it."""
+        """Present once the test has finished. Only a rescoring changes it."""
 
     @_builtins.property
     def seen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -206,10 +232,14 @@ class Test(_message.Message):
     def started(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
-        """With a time limit: when it runs out, the learner's extra time included."""
+        """When the time limit runs out, the learner's extra time included, or `ends_by` if that is earlier."""
 
     @_builtins.property
     def memory(self) -> Global___TestMemory: ...
+    @_builtins.property
+    def rescorings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rescoring]:
+        """The corrections of its marks since it finished, oldest first."""
+
     def __init__(
         self,
         *,
@@ -236,16 +266,118 @@ class Test(_message.Message):
         hides_trials: _builtins.bool = ...,
         memory: Global___TestMemory | None = ...,
         most_trials: _builtins.int = ...,
+        rescorings: _abc.Iterable[Global___Rescoring] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "ability", b"ability", "audit", b"audit", "deadline", b"deadline", "memory", b"memory", "question", b"question", "result", b"result", "settings", b"settings", "started", b"started", "trained_under", b"trained_under"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "abandoned", b"abandoned", "ability", b"ability", "asked", b"asked", "attempt", b"attempt", "audit", b"audit", "course", b"course", "deadline", b"deadline", "hides_trials", b"hides_trials", "id", b"id", "learner", b"learner", "memory", b"memory", "model", b"model", "most_trials", b"most_trials", "question", b"question", "result", b"result", "revision", b"revision", "section_id", b"section_id", "seen", b"seen", "settings", b"settings", "started", b"started", "stop_reason", b"stop_reason", "trained_under", b"trained_under", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "abandoned", b"abandoned", "ability", b"ability", "asked", b"asked", "attempt", b"attempt", "audit", b"audit", "course", b"course", "deadline", b"deadline", "hides_trials", b"hides_trials", "id", b"id", "learner", b"learner", "memory", b"memory", "model", b"model", "most_trials", b"most_trials", "question", b"question", "rescorings", b"rescorings", "result", b"result", "revision", b"revision", "section_id", b"section_id", "seen", b"seen", "settings", b"settings", "started", b"started", "stop_reason", b"stop_reason", "trained_under", b"trained_under", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__trained_under: _TypeAlias = _typing.Literal["trained_under"]  # noqa: Y015
     _WhichOneofArgType__trained_under: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trained_under) -> _WhichOneofReturnType__trained_under | None: ...
 
 Global___Test: _TypeAlias = Test  # noqa: Y015
+
+@_typing.final
+class Rescoring(_message.Message):
+    """One correction of a finished test."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___MarkChange]: ...
+    @_builtins.property
+    def before(self) -> Global___TestScore: ...
+    @_builtins.property
+    def after(self) -> Global___TestScore: ...
+    def __init__(
+        self,
+        *,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        marks: _abc.Iterable[Global___MarkChange] | None = ...,
+        before: Global___TestScore | None = ...,
+        after: Global___TestScore | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "marks", b"marks", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rescoring: _TypeAlias = Rescoring  # noqa: Y015
+
+@_typing.final
+class MarkChange(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    item: _builtins.str
+    cause: Global___RescoringCause.ValueType
+    before: _builtins.float
+    """From 0 to 1. Absent where the response is void."""
+    after: _builtins.float
+    def __init__(
+        self,
+        *,
+        item: _builtins.str = ...,
+        cause: Global___RescoringCause.ValueType = ...,
+        before: _builtins.float | None = ...,
+        after: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_before", b"_before", "after", b"after", "before", b"before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_before", b"_before", "after", b"after", "before", b"before", "cause", b"cause", "item", b"item"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
+    _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
+    _WhichOneofReturnType__before: _TypeAlias = _typing.Literal["before"]  # noqa: Y015
+    _WhichOneofArgType__before: _TypeAlias = _typing.Literal["_before", b"_before"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after) -> _WhichOneofReturnType__after | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__before) -> _WhichOneofReturnType__before | None: ...
+
+Global___MarkChange: _TypeAlias = MarkChange  # noqa: Y015
+
+@_typing.final
+class TestScore(_message.Message):
+    """The figures of a result that a rescoring can move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ABILITY_FIELD_NUMBER: _builtins.int
+    PERCENT_FIELD_NUMBER: _builtins.int
+    PERCENT_MARGIN_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    percent: _builtins.float
+    percent_margin: _builtins.float
+    decision: Global___Decision.ValueType
+    @_builtins.property
+    def ability(self) -> _course_pb2.Ability: ...
+    def __init__(
+        self,
+        *,
+        ability: _course_pb2.Ability | None = ...,
+        percent: _builtins.float = ...,
+        percent_margin: _builtins.float = ...,
+        decision: Global___Decision.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ability", b"ability"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ability", b"ability", "decision", b"decision", "percent", b"percent", "percent_margin", b"percent_margin"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TestScore: _TypeAlias = TestScore  # noqa: Y015
 
 @_typing.final
 class TestMemory(_message.Message):
@@ -346,6 +478,8 @@ class TestSettings(_message.Message):
     MAX_ATTEMPTS_FIELD_NUMBER: _builtins.int
     EXAM_FIELD_NUMBER: _builtins.int
     KEEP_CHOICE_ORDER_FIELD_NUMBER: _builtins.int
+    COUNT_UNREACHED_FIELD_NUMBER: _builtins.int
+    ENDS_BY_FIELD_NUMBER: _builtins.int
     max_items: _builtins.int
     """Default 20. Trial questions and replaced ones come on top."""
     target_se: _builtins.float
@@ -400,6 +534,8 @@ class TestSettings(_message.Message):
     """
     keep_choice_order: _builtins.bool
     """Show choices in their authored order. What is to be ordered or matched is shuffled all the same."""
+    count_unreached: _builtins.bool
+    """A test that is ended or expires before its length counts the questions that are left as wrong, as a timed one does."""
     @_builtins.property
     def targets(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentTarget]:
         """Only these concepts are asked, each within one question of its share at every length."""
@@ -418,6 +554,10 @@ class TestSettings(_message.Message):
 
     @_builtins.property
     def lacat(self) -> Global___LacatSettings: ...
+    @_builtins.property
+    def ends_by(self) -> _timestamp_pb2.Timestamp:
+        """The test ends then at the latest, like one whose time has run out. No extra time moves it."""
+
     def __init__(
         self,
         *,
@@ -449,10 +589,12 @@ class TestSettings(_message.Message):
         max_attempts: _builtins.int | None = ...,
         exam: _builtins.str = ...,
         keep_choice_order: _builtins.bool = ...,
+        count_unreached: _builtins.bool = ...,
+        ends_by: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_among_best", b"_among_best", "_auto_trials", b"_auto_trials", "_balance_concepts", b"_balance_concepts", "_confidence", b"_confidence", "_indifference", b"_indifference", "_max_attempts", b"_max_attempts", "_max_exposure", b"_max_exposure", "_max_items", b"_max_items", "_min_items", b"_min_items", "_pass_mark", b"_pass_mark", "_prefer_unseen", b"_prefer_unseen", "_seed", b"_seed", "_start_ability", b"_start_ability", "_time_limit_seconds", b"_time_limit_seconds", "among_best", b"among_best", "auto_trials", b"auto_trials", "balance_concepts", b"balance_concepts", "confidence", b"confidence", "indifference", b"indifference", "lacat", b"lacat", "max_attempts", b"max_attempts", "max_exposure", b"max_exposure", "max_items", b"max_items", "min_items", b"min_items", "pass_mark", b"pass_mark", "prefer_unseen", b"prefer_unseen", "seed", b"seed", "start_ability", b"start_ability", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_among_best", b"_among_best", "_auto_trials", b"_auto_trials", "_balance_concepts", b"_balance_concepts", "_confidence", b"_confidence", "_indifference", b"_indifference", "_max_attempts", b"_max_attempts", "_max_exposure", b"_max_exposure", "_max_items", b"_max_items", "_min_items", b"_min_items", "_pass_mark", b"_pass_mark", "_prefer_unseen", b"_prefer_unseen", "_seed", b"_seed", "_start_ability", b"_start_ability", "_time_limit_seconds", b"_time_limit_seconds", "among_best", b"among_best", "auto_trials", b"auto_trials", "balance_concepts", b"balance_concepts", "confidence", b"confidence", "ends_by", b"ends_by", "indifference", b"indifference", "lacat", b"lacat", "max_attempts", b"max_attempts", "max_exposure", b"max_exposure", "max_items", b"max_items", "min_items", b"min_items", "pass_mark", b"pass_mark", "prefer_unseen", b"prefer_unseen", "seed", b"seed", "start_ability", b"start_ability", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_among_best", b"_among_best", "_auto_trials", b"_auto_trials", "_balance_concepts", b"_balance_concepts", "_confidence", b"_confidence", "_indifference", b"_indifference", "_max_attempts", b"_max_attempts", "_max_exposure", b"_max_exposure", "_max_items", b"_max_items", "_min_items", b"_min_items", "_pass_mark", b"_pass_mark", "_prefer_unseen", b"_prefer_unseen", "_seed", b"_seed", "_start_ability", b"_start_ability", "_time_limit_seconds", b"_time_limit_seconds", "among_best", b"among_best", "auto_trials", b"auto_trials", "balance_concepts", b"balance_concepts", "confidence", b"confidence", "enemies", b"enemies", "exam", b"exam", "exclude", b"exclude", "exclude_seen", b"exclude_seen", "indifference", b"indifference", "keep_choice_order", b"keep_choice_order", "lacat", b"lacat", "max_attempts", b"max_attempts", "max_exposure", b"max_exposure", "max_items", b"max_items", "min_items", b"min_items", "no_llm", b"no_llm", "pass_mark", b"pass_mark", "prefer_unseen", b"prefer_unseen", "seed", b"seed", "selector", b"selector", "skips", b"skips", "start_ability", b"start_ability", "target_se", b"target_se", "targets", b"targets", "time_limit_seconds", b"time_limit_seconds", "time_outs", b"time_outs", "trial_items", b"trial_items", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_among_best", b"_among_best", "_auto_trials", b"_auto_trials", "_balance_concepts", b"_balance_concepts", "_confidence", b"_confidence", "_indifference", b"_indifference", "_max_attempts", b"_max_attempts", "_max_exposure", b"_max_exposure", "_max_items", b"_max_items", "_min_items", b"_min_items", "_pass_mark", b"_pass_mark", "_prefer_unseen", b"_prefer_unseen", "_seed", b"_seed", "_start_ability", b"_start_ability", "_time_limit_seconds", b"_time_limit_seconds", "among_best", b"among_best", "auto_trials", b"auto_trials", "balance_concepts", b"balance_concepts", "confidence", b"confidence", "count_unreached", b"count_unreached", "ends_by", b"ends_by", "enemies", b"enemies", "exam", b"exam", "exclude", b"exclude", "exclude_seen", b"exclude_seen", "indifference", b"indifference", "keep_choice_order", b"keep_choice_order", "lacat", b"lacat", "max_attempts", b"max_attempts", "max_exposure", b"max_exposure", "max_items", b"max_items", "min_items", b"min_items", "no_llm", b"no_llm", "pass_mark", b"pass_mark", "prefer_unseen", b"prefer_unseen", "seed", b"seed", "selector", b"selector", "skips", b"skips", "start_ability", b"start_ability", "target_se", b"target_se", "targets", b"targets", "time_limit_seconds", b"time_limit_seconds", "time_outs", b"time_outs", "trial_items", b"trial_items", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__among_best: _TypeAlias = _typing.Literal["among_best"]  # noqa: Y015
     _WhichOneofArgType__among_best: _TypeAlias = _typing.Literal["_among_best", b"_among_best"]  # noqa: Y015
@@ -601,6 +743,7 @@ class AskedItem(_message.Message):
     UNSCORED_FIELD_NUMBER: _builtins.int
     REPLACED_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
     item: _builtins.str
     reason: _builtins.str
     response_id: _builtins.str
@@ -612,6 +755,8 @@ class AskedItem(_message.Message):
     """It does not count towards the length."""
     reply: _builtins.str
     """What the learner typed or chose, as their log has it."""
+    voided: _builtins.bool
+    """Its response was voided, so it is `unscored` too."""
     @_builtins.property
     def ability(self) -> _course_pb2.Ability:
         """The estimate after this answer."""
@@ -631,10 +776,11 @@ class AskedItem(_message.Message):
         unscored: _builtins.bool = ...,
         replaced: _builtins.bool = ...,
         reply: _builtins.str = ...,
+        voided: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ability", b"ability", "audit", b"audit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ability", b"ability", "audit", b"audit", "item", b"item", "outcome", b"outcome", "reason", b"reason", "replaced", b"replaced", "reply", b"reply", "response_id", b"response_id", "score", b"score", "unscored", b"unscored"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ability", b"ability", "audit", b"audit", "item", b"item", "outcome", b"outcome", "reason", b"reason", "replaced", b"replaced", "reply", b"reply", "response_id", b"response_id", "score", b"score", "unscored", b"unscored", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -791,6 +937,8 @@ class TestResult(_message.Message):
     REPEATS_FIELD_NUMBER: _builtins.int
     UNCALIBRATED_QUESTIONS_FIELD_NUMBER: _builtins.int
     UNREACHED_FIELD_NUMBER: _builtins.int
+    PERCENT_FIELD_NUMBER: _builtins.int
+    PERCENT_MARGIN_FIELD_NUMBER: _builtins.int
     low: _builtins.float
     """The 95% interval of the ability."""
     high: _builtins.float
@@ -804,7 +952,13 @@ class TestResult(_message.Message):
     uncalibrated_questions: _builtins.int
     """How many scored questions had unknown parameters. The estimate is only as good as the guess at those."""
     unreached: _builtins.int
-    """How many questions a timed test counted as wrong, because it ended before they were answered."""
+    """How many questions counted as wrong, because the test ended before they were answered."""
+    percent: _builtins.float
+    """From 0 to 100: the score to expect if the learner answered every item of the test's pool. The items that they did
+    answer count as marked. With `targets`, each concept weighs by its share.
+    """
+    percent_margin: _builtins.float
+    """Half the width of the 95% interval of `percent`, in points. It is 0 if they answered the whole pool."""
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConceptResult]:
         """The concepts of the scored questions, strongest first."""
@@ -834,10 +988,12 @@ class TestResult(_message.Message):
         repeats: _builtins.int = ...,
         uncalibrated_questions: _builtins.int = ...,
         unreached: _builtins.int = ...,
+        percent: _builtins.float = ...,
+        percent_margin: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "pass_chance", b"pass_chance", "passed", b"passed", "profile", b"profile"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "concepts", b"concepts", "decision", b"decision", "high", b"high", "low", b"low", "pass_chance", b"pass_chance", "passed", b"passed", "profile", b"profile", "repeats", b"repeats", "strengths", b"strengths", "uncalibrated_questions", b"uncalibrated_questions", "unreached", b"unreached", "weaknesses", b"weaknesses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "concepts", b"concepts", "decision", b"decision", "high", b"high", "low", b"low", "pass_chance", b"pass_chance", "passed", b"passed", "percent", b"percent", "percent_margin", b"percent_margin", "profile", b"profile", "repeats", b"repeats", "strengths", b"strengths", "uncalibrated_questions", b"uncalibrated_questions", "unreached", b"unreached", "weaknesses", b"weaknesses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_chance: _TypeAlias = _typing.Literal["pass_chance"]  # noqa: Y015
     _WhichOneofArgType__pass_chance: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance"]  # noqa: Y015
