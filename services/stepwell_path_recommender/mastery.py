@@ -59,10 +59,13 @@ class MasteryReader:
         request = GetLearnerRequest(
             course=path.course, learner=path.learner, after=after, mastery_only=True, recent=recent
         )
+        if path.settings.HasField("only_tests"):
+            request.only_tests.CopyFrom(path.settings.only_tests)
         try:
             return await self._client.get_learner(request, within=within)
         except CallError as error:
-            if not error.is_passing:
+            # The events have every test in them.
+            if not error.is_passing or request.HasField("only_tests"):
                 raise
         return await self._from_events(path)
 

@@ -33,3 +33,8 @@ def session_origin(response_id: str) -> Origin.ValueType | None:
     """Return the kind of session that makes ids of this form, if any does."""
     match = _SESSION_RESPONSE_ID.fullmatch(response_id)
     return _SESSION_ORIGINS[match[1]] if match else None
+
+
+def session_of(response_id: str) -> str:
+    """Return the id of the session that made a response, if one did."""
+    return response_id.rsplit("-", 2)[0]

@@ -26,6 +26,7 @@ from stepwell.v1.course_pb2 import Ability
 from stepwell.v1.response_pb2 import Response
 from stepwell_psychometrics_inference.courses.catalog import CourseCatalog, MeasuredCourse
 from stepwell_psychometrics_inference.ingestion.duplicates import find_by_ids
+from stepwell_psychometrics_inference.learners.released import released_mastery
 from stepwell_psychometrics_inference.learners.states import LearnerStates, moves_mastery
 from stepwell_psychometrics_inference.response_log.queries import course_log, items_seen, latest_responses
 
@@ -97,6 +98,8 @@ def _course_learner_replies(
 
     def reply(request: psy.GetLearnerRequest, learner: str, time: float) -> psy.GetLearnerResponse:
         record, mastery, theirs = found.records[learner], masteries[learner, time], seen.get(learner, ())
+        if request.HasField("only_tests"):
+            mastery = released_mastery(connection, measured, learner, set(request.only_tests.ids), time)
         due = sorted(np.flatnonzero(mastery.due(time)), key=mastery.review_time.__getitem__)
         return psy.GetLearnerResponse(
             ability=None if request.mastery_only else _ability(connection, measured, learner),

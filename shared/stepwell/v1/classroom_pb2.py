@@ -27,7 +27,7 @@ from stepwell.v1 import classes_pb2 as stepwell_dot_v1_dot_classes__pb2
 from stepwell.v1 import visits_pb2 as stepwell_dot_v1_dot_visits__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/classroom.proto\x12\x0bstepwell.v1\x1a\x1dstepwell/v1/assignments.proto\x1a\x19stepwell/v1/classes.proto\x1a\x18stepwell/v1/visits.proto2\x9a\x03\n\x10\x43lassroomService\x12J\n\tListTerms\x12\x1d.stepwell.v1.ListTermsRequest\x1a\x1e.stepwell.v1.ListTermsResponse\x12V\n\rGetAssignment\x12!.stepwell.v1.GetAssignmentRequest\x1a\".stepwell.v1.GetAssignmentResponse\x12G\n\x08GetVisit\x12\x1c.stepwell.v1.GetVisitRequest\x1a\x1d.stepwell.v1.GetVisitResponse\x12G\n\x08\x45ndVisit\x12\x1c.stepwell.v1.EndVisitRequest\x1a\x1d.stepwell.v1.EndVisitResponse\x12P\n\x0b\x43heckSignIn\x12\x1f.stepwell.v1.CheckSignInRequest\x1a .stepwell.v1.CheckSignInResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/classroom.proto\x12\x0bstepwell.v1\x1a\x1dstepwell/v1/assignments.proto\x1a\x19stepwell/v1/classes.proto\x1a\x18stepwell/v1/visits.proto2\xe6\x03\n\x10\x43lassroomService\x12J\n\tListTerms\x12\x1d.stepwell.v1.ListTermsRequest\x1a\x1e.stepwell.v1.ListTermsResponse\x12V\n\rGetAssignment\x12!.stepwell.v1.GetAssignmentRequest\x1a\".stepwell.v1.GetAssignmentResponse\x12G\n\x08GetVisit\x12\x1c.stepwell.v1.GetVisitRequest\x1a\x1d.stepwell.v1.GetVisitResponse\x12G\n\x08\x45ndVisit\x12\x1c.stepwell.v1.EndVisitRequest\x1a\x1d.stepwell.v1.EndVisitResponse\x12J\n\tEndSignIn\x12\x1d.stepwell.v1.EndSignInRequest\x1a\x1e.stepwell.v1.EndSignInResponse\x12P\n\x0b\x43heckSignIn\x12\x1f.stepwell.v1.CheckSignInRequest\x1a .stepwell.v1.CheckSignInResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,5 +35,5 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.classroom_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CLASSROOMSERVICE']._serialized_start=129
-  _globals['_CLASSROOMSERVICE']._serialized_end=539
+  _globals['_CLASSROOMSERVICE']._serialized_end=615
 # @@protoc_insertion_point(module_scope)

@@ -157,6 +157,7 @@ class PathSettings(_message.Message):
     NO_LLM_FIELD_NUMBER: _builtins.int
     REVIEW_FIELD_NUMBER: _builtins.int
     KEEP_CHOICE_ORDER_FIELD_NUMBER: _builtins.int
+    ONLY_TESTS_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
     """If empty, "default"."""
     threshold: _builtins.float
@@ -181,6 +182,10 @@ class PathSettings(_message.Message):
     def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Items that are never given on this path."""
 
+    @_builtins.property
+    def only_tests(self) -> _response_pb2.ReleasedTests:
+        """If present, the path goes by a mastery that leaves out the answers in all other tests."""
+
     def __init__(
         self,
         *,
@@ -193,10 +198,11 @@ class PathSettings(_message.Message):
         no_llm: _builtins.bool = ...,
         review: _builtins.bool = ...,
         keep_choice_order: _builtins.bool = ...,
+        only_tests: _response_pb2.ReleasedTests | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_planned", b"_planned", "_seed", b"_seed", "_threshold", b"_threshold", "planned", b"planned", "seed", b"seed", "threshold", b"threshold"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_planned", b"_planned", "_seed", b"_seed", "_threshold", b"_threshold", "only_tests", b"only_tests", "planned", b"planned", "seed", b"seed", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_planned", b"_planned", "_seed", b"_seed", "_threshold", b"_threshold", "exclude", b"exclude", "goals", b"goals", "keep_choice_order", b"keep_choice_order", "no_llm", b"no_llm", "planned", b"planned", "policy", b"policy", "review", b"review", "seed", b"seed", "threshold", b"threshold"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_planned", b"_planned", "_seed", b"_seed", "_threshold", b"_threshold", "exclude", b"exclude", "goals", b"goals", "keep_choice_order", b"keep_choice_order", "no_llm", b"no_llm", "only_tests", b"only_tests", "planned", b"planned", "policy", b"policy", "review", b"review", "seed", b"seed", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__planned: _TypeAlias = _typing.Literal["planned"]  # noqa: Y015
     _WhichOneofArgType__planned: _TypeAlias = _typing.Literal["_planned", b"_planned"]  # noqa: Y015

@@ -1310,6 +1310,7 @@ class GetLearnerRequest(_message.Message):
     LIST_SEEN_FIELD_NUMBER: _builtins.int
     TELL_ERASURE_FIELD_NUMBER: _builtins.int
     AT_FIELD_NUMBER: _builtins.int
+    ONLY_TESTS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
     mastery_only: _builtins.bool
@@ -1330,6 +1331,10 @@ class GetLearnerRequest(_message.Message):
     def at(self) -> _timestamp_pb2.Timestamp:
         """The time for which `chance` and `due` are given. By default, now."""
 
+    @_builtins.property
+    def only_tests(self) -> _response_pb2.ReleasedTests:
+        """If present, `mastery` and `due` leave out the answers in all other tests. That takes a read of the learner's log."""
+
     def __init__(
         self,
         *,
@@ -1342,10 +1347,11 @@ class GetLearnerRequest(_message.Message):
         list_seen: _builtins.bool = ...,
         tell_erasure: _builtins.bool = ...,
         at: _timestamp_pb2.Timestamp | None = ...,
+        only_tests: _response_pb2.ReleasedTests | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "only_tests", b"only_tests"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "at", b"at", "course", b"course", "learner", b"learner", "list_items", b"list_items", "list_seen", b"list_seen", "mastery_only", b"mastery_only", "recent", b"recent", "tell_erasure", b"tell_erasure"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "at", b"at", "course", b"course", "learner", b"learner", "list_items", b"list_items", "list_seen", b"list_seen", "mastery_only", b"mastery_only", "only_tests", b"only_tests", "recent", b"recent", "tell_erasure", b"tell_erasure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,21 +25,23 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1astepwell/v1/response.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe5\x02\n\x08Response\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04item\x18\x04 \x01(\t\x12\x12\n\x05score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12%\n\x07outcome\x18\x06 \x01(\x0e\x32\x14.stepwell.v1.Outcome\x12#\n\x06origin\x18\x07 \x01(\x0e\x32\x13.stepwell.v1.Origin\x12\r\n\x05reply\x18\x08 \x01(\t\x12\x0c\n\x04step\x18\t \x01(\x05\x12\x10\n\x08revision\x18\n \x01(\x05\x12(\n\x04time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08received\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x61ssisted\x18\r \x01(\x08\x12\r\n\x05trial\x18\x0e \x01(\x08\x12\x0c\n\x04site\x18\x0f \x01(\tB\x08\n\x06_score\"u\n\x06\x41nswer\x12\x0f\n\x05reply\x18\x01 \x01(\tH\x00\x12\x0f\n\x05score\x18\x02 \x01(\x01H\x00\x12\x11\n\x07skipped\x18\x03 \x01(\x08H\x00\x12\x13\n\ttimed_out\x18\x04 \x01(\x08H\x00\x12\x19\n\x0f\x63onnection_lost\x18\x05 \x01(\x08H\x00\x42\x06\n\x04kind\"B\n\x08SeenItem\x12\x0c\n\x04item\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*\x9e\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ANSWERED\x10\x01\x12\x13\n\x0fOUTCOME_SKIPPED\x10\x02\x12\x15\n\x11OUTCOME_TIMED_OUT\x10\x03\x12\x1b\n\x17OUTCOME_TIMED_OUT_WRONG\x10\x04\x12\x1b\n\x17OUTCOME_CONNECTION_LOST\x10\x05*l\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x13\n\x0fORIGIN_PLATFORM\x10\x01\x12\x0f\n\x0bORIGIN_TEST\x10\x02\x12\x0f\n\x0bORIGIN_PATH\x10\x03\x12\x13\n\x0fORIGIN_DIALOGUE\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1astepwell/v1/response.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe5\x02\n\x08Response\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04item\x18\x04 \x01(\t\x12\x12\n\x05score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12%\n\x07outcome\x18\x06 \x01(\x0e\x32\x14.stepwell.v1.Outcome\x12#\n\x06origin\x18\x07 \x01(\x0e\x32\x13.stepwell.v1.Origin\x12\r\n\x05reply\x18\x08 \x01(\t\x12\x0c\n\x04step\x18\t \x01(\x05\x12\x10\n\x08revision\x18\n \x01(\x05\x12(\n\x04time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08received\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x61ssisted\x18\r \x01(\x08\x12\r\n\x05trial\x18\x0e \x01(\x08\x12\x0c\n\x04site\x18\x0f \x01(\tB\x08\n\x06_score\"u\n\x06\x41nswer\x12\x0f\n\x05reply\x18\x01 \x01(\tH\x00\x12\x0f\n\x05score\x18\x02 \x01(\x01H\x00\x12\x11\n\x07skipped\x18\x03 \x01(\x08H\x00\x12\x13\n\ttimed_out\x18\x04 \x01(\x08H\x00\x12\x19\n\x0f\x63onnection_lost\x18\x05 \x01(\x08H\x00\x42\x06\n\x04kind\"\x1c\n\rReleasedTests\x12\x0b\n\x03ids\x18\x01 \x03(\t\"B\n\x08SeenItem\x12\x0c\n\x04item\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*\x9e\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ANSWERED\x10\x01\x12\x13\n\x0fOUTCOME_SKIPPED\x10\x02\x12\x15\n\x11OUTCOME_TIMED_OUT\x10\x03\x12\x1b\n\x17OUTCOME_TIMED_OUT_WRONG\x10\x04\x12\x1b\n\x17OUTCOME_CONNECTION_LOST\x10\x05*l\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x13\n\x0fORIGIN_PLATFORM\x10\x01\x12\x0f\n\x0bORIGIN_TEST\x10\x02\x12\x0f\n\x0bORIGIN_PATH\x10\x03\x12\x13\n\x0fORIGIN_DIALOGUE\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.response_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=624
-  _globals['_OUTCOME']._serialized_end=782
-  _globals['_ORIGIN']._serialized_start=784
-  _globals['_ORIGIN']._serialized_end=892
+  _globals['_OUTCOME']._serialized_start=654
+  _globals['_OUTCOME']._serialized_end=812
+  _globals['_ORIGIN']._serialized_start=814
+  _globals['_ORIGIN']._serialized_end=922
   _globals['_RESPONSE']._serialized_start=77
   _globals['_RESPONSE']._serialized_end=434
   _globals['_ANSWER']._serialized_start=436
   _globals['_ANSWER']._serialized_end=553
-  _globals['_SEENITEM']._serialized_start=555
-  _globals['_SEENITEM']._serialized_end=621
+  _globals['_RELEASEDTESTS']._serialized_start=555
+  _globals['_RELEASEDTESTS']._serialized_end=583
+  _globals['_SEENITEM']._serialized_start=585
+  _globals['_SEENITEM']._serialized_end=651
 # @@protoc_insertion_point(module_scope)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stepwell/v1/visits.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x01\n\x05Visit\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x0f\n\x07term_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x15\n\rframe_origins\x18\x05 \x03(\t\x12+\n\x07\x65xpires\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"1\n\x0fGetVisitRequest\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0f\n\x07\x62rowser\x18\x02 \x01(\t\"5\n\x10GetVisitResponse\x12!\n\x05visit\x18\x01 \x01(\x0b\x32\x12.stepwell.v1.Visit\" \n\x0f\x45ndVisitRequest\x12\r\n\x05token\x18\x01 \x01(\t\"\x12\n\x10\x45ndVisitResponse\"#\n\x12\x43heckSignInRequest\x12\r\n\x05token\x18\x01 \x01(\t\"$\n\x13\x43heckSignInResponse\x12\r\n\x05\x65nded\x18\x01 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stepwell/v1/visits.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x01\n\x05Visit\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x0f\n\x07term_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x15\n\rframe_origins\x18\x05 \x03(\t\x12+\n\x07\x65xpires\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"1\n\x0fGetVisitRequest\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0f\n\x07\x62rowser\x18\x02 \x01(\t\"5\n\x10GetVisitResponse\x12!\n\x05visit\x18\x01 \x01(\x0b\x32\x12.stepwell.v1.Visit\" \n\x0f\x45ndVisitRequest\x12\r\n\x05token\x18\x01 \x01(\t\"\x12\n\x10\x45ndVisitResponse\"!\n\x10\x45ndSignInRequest\x12\r\n\x05token\x18\x01 \x01(\t\"\x13\n\x11\x45ndSignInResponse\"#\n\x12\x43heckSignInRequest\x12\r\n\x05token\x18\x01 \x01(\t\"$\n\x13\x43heckSignInResponse\x12\r\n\x05\x65nded\x18\x01 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,8 +42,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENDVISITREQUEST']._serialized_end=354
   _globals['_ENDVISITRESPONSE']._serialized_start=356
   _globals['_ENDVISITRESPONSE']._serialized_end=374
-  _globals['_CHECKSIGNINREQUEST']._serialized_start=376
-  _globals['_CHECKSIGNINREQUEST']._serialized_end=411
-  _globals['_CHECKSIGNINRESPONSE']._serialized_start=413
-  _globals['_CHECKSIGNINRESPONSE']._serialized_end=449
+  _globals['_ENDSIGNINREQUEST']._serialized_start=376
+  _globals['_ENDSIGNINREQUEST']._serialized_end=409
+  _globals['_ENDSIGNINRESPONSE']._serialized_start=411
+  _globals['_ENDSIGNINRESPONSE']._serialized_end=430
+  _globals['_CHECKSIGNINREQUEST']._serialized_start=432
+  _globals['_CHECKSIGNINREQUEST']._serialized_end=467
+  _globals['_CHECKSIGNINRESPONSE']._serialized_start=469
+  _globals['_CHECKSIGNINRESPONSE']._serialized_end=505
 # @@protoc_insertion_point(module_scope)

@@ -69,7 +69,7 @@ class GetVisitRequest(_message.Message):
     BROWSER_FIELD_NUMBER: _builtins.int
     token: _builtins.str
     browser: _builtins.str
-    """The secret of the browser's cookie, if it sent one. The first that comes ties the visit to that browser."""
+    """The secret of the browser's cookie, if it sent one. One that comes with the first call ties the visit to it."""
     def __init__(
         self,
         *,
@@ -110,7 +110,6 @@ class EndVisitRequest(_message.Message):
 
     TOKEN_FIELD_NUMBER: _builtins.int
     token: _builtins.str
-    """That of a visit, or of a sign-in with a key."""
     def __init__(
         self,
         *,
@@ -138,6 +137,42 @@ class EndVisitResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EndVisitResponse: _TypeAlias = EndVisitResponse  # noqa: Y015
+
+@_typing.final
+class EndSignInRequest(_message.Message):
+    """A sign-in to the console with a key. Its cookie holds the token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndSignInRequest: _TypeAlias = EndSignInRequest  # noqa: Y015
+
+@_typing.final
+class EndSignInResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndSignInResponse: _TypeAlias = EndSignInResponse  # noqa: Y015
 
 @_typing.final
 class CheckSignInRequest(_message.Message):
