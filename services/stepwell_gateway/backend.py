@@ -1,11 +1,13 @@
-"""The gateway's client for the services. It has no key of its own: each call carries that of the current request."""
+"""The gateway's client for the services. Each call carries the key of the current request, or of its visitor."""
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
+from fastapi import Request
 from google.protobuf.message import Message
 from grpc import StatusCode
 
@@ -13,7 +15,9 @@ from stepwell.client import Client
 from stepwell.client.calls import ServerStreamingCall, UnaryCall
 from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport import access_control
-from stepwell.runtime.transport.api_keys import ApiKey
+from stepwell.runtime.transport.api_keys import ApiKey, KeyRole, VisitorKey
+from stepwell.runtime.transport.client_factory import key_from_settings
+from stepwell_gateway.errors import HttpError
 from stepwell_gateway.token_cipher import TokenCipher
 
 _RETRY_SECONDS = 2
@@ -32,6 +36,7 @@ class Backend:
         )
         self.uploads_held, self.uploads_read = asyncio.Semaphore(_UPLOADS_HELD), asyncio.Semaphore(_UPLOADS_READ)
         self._access = access
+        self._own_secret = key_from_settings(settings)
         # The services check every call. So does the gateway, as it may face a network while they are open on loopback.
         for name, call in vars(self.client).items():
             if isinstance(call, UnaryCall):
@@ -51,6 +56,24 @@ class Backend:
             raise access_control.AccessDenied(StatusCode.UNAUTHENTICATED, problem)
         _secret.set(secret or None)
         return self.key
+
+    def act_as_gateway(self) -> None:
+        """Use the gateway's own key for the rest of this request."""
+        _secret.set(self._own_secret())
+        with suppress(access_control.AccessDenied):
+            if (key := self.key) is None or key.role is KeyRole.GATEWAY:
+                return
+        self.forget_caller()
+        problem = "Personal links and launches are not set up: the gateway needs a key with the role gateway."
+        raise HttpError(503, f"{problem} An administrator names its file in STEPWELL_KEY_FILE.")
+
+    def act_for(self, course: str, learner: str) -> None:
+        """Use a learner's rights in a course for the rest of this request, or with no learner, a teacher's."""
+        _secret.set(VisitorKey.secret(self._own_secret() or "", course, learner))
+
+    def public_url(self, request: Request) -> str:
+        """Return the address at which others reach the gateway, with no slash at its end."""
+        return self.settings.public_url.rstrip("/") or f"{request.url.scheme}://{request.url.netloc}"
 
     def forget_caller(self) -> None:
         _secret.set(None)

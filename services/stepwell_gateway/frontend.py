@@ -1,4 +1,4 @@
-"""What the gateway's four frontends have in common."""
+"""What the gateway's frontends have in common."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,10 +18,14 @@ from stepwell_gateway.errors import HttpError
 
 @dataclass(frozen=True)
 class Frontend:
-    """A group of routes. `app` declares whole paths, with ids as `{name:id}`. `error_response` formats any error."""
+    """A group of routes. `app` declares whole paths, with ids as `{name:id}`. `error_response` formats any error.
+
+    With `cross_site`, the pages of other sites may post to it.
+    """
 
     app: FastAPI
     error_response: Callable[[Request, HttpError], Response]
+    cross_site: bool = False
 
 
 class _IdConvertor(StringConvertor):

@@ -44,7 +44,7 @@ class RequestMiddleware:
         self._backend.forget_caller()
         with tracing.server_span("gateway", request.headers.get("traceparent", "")):
             try:
-                self._check_request(request)
+                self._check_request(request, frontend)
                 await frontend.app(scope, _limit_body(receive), send_with_headers)
             except Exception as error:
                 failure = to_http_error(error)
@@ -62,7 +62,7 @@ class RequestMiddleware:
                 metrics.REQUESTS.labels(label, status or 499).inc()
                 metrics.REQUEST_SECONDS.labels(label).observe(time.monotonic() - start)
 
-    def _check_request(self, request: Request) -> None:
+    def _check_request(self, request: Request, frontend: Frontend) -> None:
         """Raise HttpError if the gateway is busy, or the request is too large or comes from another site."""
         headers = request.headers
         if self._requests > self._backend.settings.max_calls:
@@ -74,7 +74,7 @@ class RequestMiddleware:
             raise HttpError(
                 403, "With no keys, Stepwell answers only as localhost. Make one with: stepwell keys create"
             )
-        if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_site(request):
+        if request.method not in ("GET", "HEAD", "OPTIONS") and not frontend.cross_site and _is_cross_site(request):
             raise HttpError(403, "A page of another site may not change anything here.")
 
 

@@ -10,6 +10,7 @@ from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport.access_control import AccessControl
 from stepwell_gateway import api, console, ims, xapi
 from stepwell_gateway.backend import Backend
+from stepwell_gateway.console import visits
 from stepwell_gateway.middleware import RequestMiddleware
 
 
@@ -26,6 +27,9 @@ async def gateway_app(
 
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] == "http":
-                await middleware.serve(frontends.get(scope["path"][1:].partition("/")[0], pages), scope, receive, send)
+                is_visit = bool(visits.take_token(scope))
+                first = scope["raw_path"].decode("latin-1")[1:].partition("/")[0]
+                frontend = pages if is_visit and first != "learn" else frontends.get(first, pages)
+                await middleware.serve(frontend, scope, receive, send)
 
         yield serve

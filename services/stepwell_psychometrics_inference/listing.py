@@ -26,7 +26,7 @@ def course_page(request: psy.ListCoursesRequest, key: ApiKey | None, connection:
     if request.HasField("forked_from"):
         query = query.where(courses.c.forked_from == request.forked_from)
     if key is not None:
-        starts = [has_prefix(name, pattern[:-1]) for pattern in key.courses if pattern.endswith("*")]
+        starts = [has_prefix(name, prefix) for prefix in key.prefixes]
         query = query.where(or_(name.in_(key.courses), *starts))
 
     def summary(row: AnyRow) -> psy.CourseSummary:

@@ -3,6 +3,7 @@
 from stepwell.errors import InputError
 
 ID_LENGTH = 200
+SIGNED_IN_SECONDS = 12 * 3600
 REPLY_LENGTH = 4_000
 ITEM_BYTES = 500_000
 BATCH = 10_000

@@ -9,8 +9,8 @@ from google.protobuf.message_factory import GetMessageClass
 from stepwell.client import CallError, Client
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Step
-from stepwell.runtime.transport.access_control import ALLOWED_CALLS
-from stepwell.runtime.transport.api_keys import KeyRole
+from stepwell.runtime.transport.access_control import ALLOWED_CALLS, AccessDenied, check_access
+from stepwell.runtime.transport.api_keys import ApiKey, KeyRole
 from stepwell_cli.wiring import all_services
 from stepwell_gateway import console
 from stepwell_gateway.api.routes import ROUTES
@@ -136,7 +136,10 @@ async def test_every_grpc_call_refuses_another_courses_key(keyed, courses):
                 reply = call(GetMessageClass(method.input_type)(**names))
                 with pytest.raises(CallError, match="is not for the course"):
                     await (anext(aiter(reply)) if method.server_streaming else reply)
-    assert unnamed == ["ListCourses"]
+    # A call that names no course is refused to this key, unless it holds nothing of any course.
+    for name in set(unnamed) - {"ListCourses", "CheckSignIn", "EndSignIn"}:
+        with pytest.raises(AccessDenied):
+            check_access(ApiKey.generate("one", KeyRole.MANAGE, [own])[0], name, [])
 
 
 def test_a_deliver_key_sees_no_answer_key_on_any_route_or_page(keyed, manager):

@@ -27,7 +27,8 @@ from stepwell.v1 import tutor_pb2 as tutor
 from stepwell.v1 import visits_pb2 as visits
 from stepwell.v1.statistics_pb2 import GetLogStatisticsRequest, GetLogStatisticsResponse
 
-_KEY = re.compile(r"[!-~]{1,200}")
+# A key that is narrowed to a visit also holds the ids of its course and learner.
+_KEY = re.compile(r"[!-~]{1,2500}")
 _OPTIONS = (
     ("grpc.max_receive_message_length", MESSAGE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -180,6 +181,7 @@ class Client:
 
         self.get_visit = UnaryCall(route, visits.GetVisitRequest, visits.GetVisitResponse)
         self.end_visit = UnaryCall(route, visits.EndVisitRequest, visits.EndVisitResponse)
+        self.end_sign_in = UnaryCall(route, visits.EndSignInRequest, visits.EndSignInResponse)
         self.check_sign_in = UnaryCall(route, visits.CheckSignInRequest, visits.CheckSignInResponse)
 
         self._archives = {service: ArchiveClient(route_to(service)) for service in SERVICES}

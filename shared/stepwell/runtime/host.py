@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import grpc
 from google.protobuf.descriptor import ServiceDescriptor
+from pydantic import SecretStr
 
 from stepwell.client import Client
 from stepwell.errors import InputError
@@ -34,6 +35,7 @@ from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport import grpc_server, rpc
 from stepwell.runtime.transport.access_control import AccessControl
 from stepwell.runtime.transport.admission_control import AdmissionControl
+from stepwell.runtime.transport.api_keys import KeyRole
 from stepwell.runtime.transport.client_factory import client_from_settings
 from stepwell.runtime.transport.http_server import GRACE_SECONDS, GatewayFactory, serve_http
 from stepwell.runtime.transport.in_process import InProcessClient, InProcessServer
@@ -188,7 +190,8 @@ async def host_services(
         stack.push_async_callback(server.stop, GRACE_SECONDS)
         _run_until_exit(stack, hosted.tasks)
         if site:
-            within = settings.model_copy(update={"server": inner, "tls": False, "tls_ca": None})
+            own_key = {"key": SecretStr(access.issue_internal_key(KeyRole.GATEWAY)), "key_file": None}
+            within = settings.model_copy(update={"server": inner, "tls": False, "tls_ca": None, **own_key})
             routes = await stack.enter_async_context(site(within, access, make_client))
             url = await stack.enter_async_context(serve_http(settings, health, access, routes))
         serving = True

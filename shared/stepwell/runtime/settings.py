@@ -103,6 +103,12 @@ class Settings(BaseSettings):
         description="Encrypts OAuth tokens and the console's cookies, and changing it ends them all. Give every "
         "replica the same 32 or more random characters. By default it is new at each start.",
     )
+    public_url: str = Field(
+        "",
+        pattern=r"^(https?://[\w.:\[\]-]+/?)?$",
+        description="Where browsers and platforms reach the gateway, such as `https://stepwell.example.edu`. By "
+        "default, the address that each request came to.",
+    )
     xapi_verbs: str = Field(
         "answered,evaluated",
         description="The verbs of the xAPI statements that count as responses, separated by commas.",

@@ -43,7 +43,7 @@ def create(
         typer.Option(
             "--role",
             help="deliver (tests, practice and tutoring), manage (also content, models and learners' data), "
-            "or service (for Stepwell's own services).",
+            "or service and gateway (for Stepwell's own parts).",
             show_default=False,
         ),
     ],

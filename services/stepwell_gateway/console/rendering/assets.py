@@ -6,7 +6,6 @@ from importlib.resources import files
 
 from fastapi import APIRouter, Response
 
-from stepwell_gateway.console.urls import url
 from stepwell_gateway.errors import HttpError
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -22,7 +21,7 @@ def _files() -> dict[str, tuple[bytes, str]]:
 
 
 def static_url(name: str) -> str:
-    return url("static", name, v=_files()[name][1])
+    return f"/static/{name}?v={_files()[name][1]}"
 
 
 @router.get("/static/{name}")

@@ -13,6 +13,7 @@ _TITLES = {
     404: "Not found",
     405: "Not found",
     409: "That cannot be done now",
+    410: "You are signed out",
     413: "Too large",
     429: "Stepwell is busy",
     500: "Something went wrong",

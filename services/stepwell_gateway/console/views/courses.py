@@ -10,6 +10,7 @@ from stepwell.v1.evaluator_pb2 import GetQualityRequest
 from stepwell_gateway.console.bank_cache import bank_cache
 from stepwell_gateway.console.page_context import InCourse, SignedIn, redirect
 from stepwell_gateway.console.paging import PAGE_SIZE, check_search
+from stepwell_gateway.console.urls import url
 from stepwell_gateway.errors import reply_or_none
 
 _UNAVAILABLE = (StatusCode.NOT_FOUND, StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED)
@@ -21,7 +22,7 @@ router = APIRouter()
 async def courses(ctx: SignedIn, q: str = "", after: str = "") -> Response:
     # A search finds forks too, and so does a key that is only for some.
     request = psy.ListCoursesRequest(prefix=check_search(q), page_size=PAGE_SIZE, page_token=after)
-    if not q and (ctx.key is None or "*" in ctx.key.courses):
+    if not q and (ctx.key is None or ctx.key.is_for_all_courses):
         request.forked_from = ""
     return await ctx.page("courses/list.html", found=await ctx.client.list_courses(request), q=q, after=after)
 
@@ -63,4 +64,4 @@ async def delete(ctx: SignedIn, course: str) -> Response:
         return await ctx.page("courses/delete.html", 400, error="That is not the name of this course.")
     request = psy.DeleteCourseRequest(course=course, request_id=fields.get("request_id", ""))
     await reply_or_none(ctx.client.delete_course(request), StatusCode.NOT_FOUND)
-    return redirect("/")
+    return redirect(url())

@@ -1,10 +1,15 @@
 """Signing in with an API key, which the browser then holds in an encrypted cookie."""
 
+import secrets
+from contextlib import suppress
+
 from fastapi import APIRouter, Request, Response
 
+from stepwell.limits import SIGNED_IN_SECONDS
 from stepwell.runtime.transport.access_control import AccessDenied
-from stepwell_gateway.console.page_context import COOKIE, SIGNED_IN_SECONDS, PageContext, redirect
-from stepwell_gateway.console.urls import local_path
+from stepwell.v1.visits_pb2 import EndSignInRequest, EndVisitRequest
+from stepwell_gateway.console.page_context import COOKIE, PageContext, redirect, sign_in_cookie
+from stepwell_gateway.console.urls import local_path, url, visit_token
 from stepwell_gateway.frontend import BackendParam
 from stepwell_gateway.request_reading import read_form
 
@@ -30,13 +35,22 @@ async def sign_in(request: Request, backend: BackendParam) -> Response:
     reply = redirect(then)
     if key:
         is_secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
-        token = backend.cipher.encrypt(COOKIE, {"key": secret})
+        token = backend.cipher.encrypt(COOKIE, {"key": secret, "token": secrets.token_urlsafe()})
         reply.set_cookie(COOKIE, token, SIGNED_IN_SECONDS, secure=is_secure, httponly=True, samesite="lax")
     return reply
 
 
 @router.post("/sign-out")
-async def sign_out() -> Response:
+async def sign_out(request: Request, backend: BackendParam) -> Response:
+    if token := visit_token.get():
+        backend.act_as_gateway()
+        await backend.client.end_visit(EndVisitRequest(token=token))
+        return redirect(url())
+    if held := sign_in_cookie(request, backend):
+        # A key that is refused has ended its sign-ins.
+        with suppress(AccessDenied):
+            backend.authenticate(held["key"])
+            await backend.client.end_sign_in(EndSignInRequest(token=held["token"]))
     reply = redirect("/sign-in")
     reply.delete_cookie(COOKIE, httponly=True)
     return reply

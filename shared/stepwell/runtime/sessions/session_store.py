@@ -27,8 +27,10 @@ from stepwell.runtime.messaging.topics import Topic
 from stepwell.runtime.sessions.step_log import SessionMessage, StepLog, StoredSession, encode_step, is_finished
 from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport import idempotency
+from stepwell.runtime.transport.access_control import check_own
 from stepwell.runtime.transport.idempotency import ChangeRequest, IdempotencyKey
 from stepwell.runtime.transport.pagination import fetch_page
+from stepwell.runtime.transport.rpc import caller_key
 from stepwell.v1.cat_pb2 import ListTestsRequest
 from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.response_pb2 import Response
@@ -125,12 +127,14 @@ class SessionStore(Generic[SessionMessage]):
     async def get(self, course: str, session_id: str) -> SessionMessage:
         session, _, changed, base = await self._load((course, session_id))
         self._remember(session, changed, base)
+        check_own(caller_key(), session.learner)
         return self._copy(session)
 
     async def at_version(self, course: str, session_id: str, version: int) -> SessionMessage:
         """Return a session. Raise NOT_FOUND if there is none, and ABORTED if it is at another version."""
         # Saving checks the version again, so one that this replica knows needs no read.
         if (known := self._known.get((course, session_id))) and known.version == version:
+            check_own(caller_key(), known.session.learner)
             return self._copy(known.session)
         session = await self.get(course, session_id)
         if session.version != version:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from google.protobuf.message import Message
@@ -10,7 +11,7 @@ from grpc import StatusCode
 
 from stepwell.client import CallError
 from stepwell.errors import InputError
-from stepwell.runtime.transport.api_keys import ApiKey, KeyFile, KeyRole, hash_secret
+from stepwell.runtime.transport.api_keys import ApiKey, KeyFile, KeyRole, VisitorKey, hash_secret
 from stepwell.v1.cat_pb2 import Test
 from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.psychometrics_pb2 import RecordResponsesRequest
@@ -26,6 +27,7 @@ _DELIVER_CALLS = frozenset(
         *("ListGoals", "StartPath", "SetGoals", "NextExercise", "AnswerExercise", "PreviewPath", "GetPath", "EndPath"),
         *("ListProblems", "StartDialogue", "ReplyToDialogue", "GetDialogue", "EndDialogue"),
         *("GetCourse", "GetImage", "ListCourses", "RecordResponses", "GetLearner", "Predict"),
+        *("CheckSignIn", "EndSignIn"),
     }
 )
 _SERVICE_CALLS = frozenset(
@@ -34,7 +36,23 @@ _SERVICE_CALLS = frozenset(
         *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures"),
     }
 )
-ALLOWED_CALLS = {KeyRole.DELIVER: _DELIVER_CALLS, KeyRole.SERVICE: _DELIVER_CALLS | _SERVICE_CALLS}
+_GATEWAY_CALLS = frozenset(
+    {
+        *("GetVisit", "EndVisit"),
+    }
+)
+_LEARNER_CALLS = frozenset(
+    {
+        *("GetCourse", "GetImage"),
+    }
+)
+_SITE_CALLS: frozenset[str] = frozenset()
+"""These concern the whole installation, and need a key for all courses."""
+ALLOWED_CALLS = {
+    KeyRole.DELIVER: _DELIVER_CALLS,
+    KeyRole.SERVICE: _DELIVER_CALLS | _SERVICE_CALLS,
+    KeyRole.GATEWAY: _GATEWAY_CALLS,
+}
 """The calls that each role may make. The role `manage` has them all."""
 
 _COURSE_FIELDS = ("course", "source", "baseline_course")
@@ -73,9 +91,9 @@ class AccessControl:
     def is_readable(self) -> bool:
         return not self._problem
 
-    def issue_internal_key(self) -> str:
-        """Return a new secret with which the services of this process call each other. It is never stored."""
-        key, secret = ApiKey.generate("this process", KeyRole.SERVICE, ["*"])
+    def issue_internal_key(self, role: KeyRole = KeyRole.SERVICE) -> str:
+        """Return a new secret with which the parts of this process call each other. It is never stored."""
+        key, secret = ApiKey.generate("this process", role, ["*"])
         self._internal_keys[key.sha256] = key
         return secret
 
@@ -104,6 +122,17 @@ class AccessControl:
 
     def authenticate(self, authorization: str) -> ApiKey | None:
         """Return the key in an Authorization header, or None while no key is needed. Raise AccessDenied."""
+        authorization, _, narrowing = authorization.partition("~")
+        key = self._stored_key(authorization)
+        if not narrowing:
+            return key
+        with suppress(ValueError):
+            visitor = VisitorKey.parse(narrowing)
+            if key is None or (key.role is KeyRole.GATEWAY and key.covers(visitor.courses[0])):
+                return visitor
+        raise AccessDenied(StatusCode.UNAUTHENTICATED, "Only the gateway's key for this course can act for a visitor.")
+
+    def _stored_key(self, authorization: str) -> ApiKey | None:
         if self._keys is None:
             return None
         if self._problem:
@@ -122,8 +151,19 @@ def check_access(key: ApiKey | None, method: str, courses: Iterable[str]) -> Non
     """Raise AccessDenied unless the key may call this method in these courses."""
     if key is None:
         return
-    if key.role is not KeyRole.MANAGE and method not in ALLOWED_CALLS[key.role]:
+    if key.learner:
+        if method not in _LEARNER_CALLS:
+            raise AccessDenied(StatusCode.PERMISSION_DENIED, "That is for teachers.")
+    elif method in _GATEWAY_CALLS:
+        # These open a visit to any course.
+        if key.role is not KeyRole.GATEWAY:
+            raise AccessDenied(StatusCode.PERMISSION_DENIED, f"{method} is for the gateway alone.")
+    elif key.role is not KeyRole.MANAGE and method not in ALLOWED_CALLS[key.role]:
         raise _needs_manage_error(key, method)
+    elif method in _SITE_CALLS and not key.is_for_all_courses:
+        raise AccessDenied(StatusCode.PERMISSION_DENIED, f"{method} needs a key for all courses.")
+    elif method == "DeleteCourse" and isinstance(key, VisitorKey):
+        raise AccessDenied(StatusCode.PERMISSION_DENIED, "To delete a course, sign in with a key.")
     for course in courses:
         if course and not key.covers(course):
             problem = f"The key {key.name!r} is not for the course {course[:200]!r}."
@@ -139,6 +179,11 @@ def check_request(key: ApiKey | None, request: Message) -> None:
     check_access(key, method, courses)
     if key.role is KeyRole.MANAGE:
         return
+    if key.learner:
+        check_own(key, getattr(request, "learner", key.learner))
+        answer = getattr(request, "answer", None)
+        if answer and answer.WhichOneof("kind") not in (None, "reply", "skipped"):
+            raise AccessDenied(StatusCode.PERMISSION_DENIED, "A learner can reply to a question, or skip it.")
     if method in _ONE_LEARNER_CALLS and not request.HasField("learner"):
         raise _needs_manage_error(key, f"{method} for all learners", " Name a learner.")
     if isinstance(request, RecordResponsesRequest):
@@ -146,6 +191,12 @@ def check_request(key: ApiKey | None, request: Message) -> None:
             raise _needs_manage_error(key, "Importing history")
         if any(response.trial for response in request.responses):
             raise _needs_manage_error(key, "Marking a response as a trial")
+
+
+def check_own(key: ApiKey | None, learner: str) -> None:
+    """Raise AccessDenied if the key is another learner's."""
+    if key and key.learner and key.learner != learner:
+        raise AccessDenied(StatusCode.PERMISSION_DENIED, "That is not yours.")
 
 
 def _needs_manage_error(key: ApiKey, action: str, advice: str = "") -> AccessDenied:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -20,6 +21,7 @@ from stepwell.limits import check_id
 class KeyRole(StrEnum):
     DELIVER = "deliver"
     SERVICE = "service"
+    GATEWAY = "gateway"
     MANAGE = "manage"
 
 
@@ -40,12 +42,51 @@ class ApiKey(BaseModel):
         now = datetime.now(UTC).replace(microsecond=0)
         return cls(name=name, role=role, courses=courses, sha256=hash_secret(secret), created=now), secret
 
+    @property
+    def prefixes(self) -> tuple[str, ...]:
+        return tuple(name[:-1] for name in self.courses if name.endswith("*"))
+
+    @property
+    def is_for_all_courses(self) -> bool:
+        return "" in self.prefixes
+
+    @property
+    def learner(self) -> str:
+        """The one learner whom the key is for, if it is so narrow."""
+        return ""
+
     def covers(self, course: str) -> bool:
-        return any(course.startswith(name[:-1]) if name.endswith("*") else course == name for name in self.courses)
+        return course in self.courses or course.startswith(self.prefixes)
 
     @property
     def has_expired(self) -> bool:
         return self.expires is not None and self.expires <= datetime.now(UTC)
+
+
+class VisitorKey(ApiKey):
+    """The gateway's key, narrowed for one call to the rights of a course's teacher, or of one of its learners."""
+
+    visitor: str
+
+    @staticmethod
+    def secret(gateway_secret: str, course: str, learner: str) -> str:
+        """Return what to send as the key. With no learner, it is a teacher's."""
+        return f"{gateway_secret}~{urlsafe_b64encode(chr(0).join((course, learner)).encode()).decode()}"
+
+    @classmethod
+    def parse(cls, narrowing: str) -> "VisitorKey":
+        """Return the key that the part of a secret after its `~` stands for. Raise ValueError if it is malformed."""
+        course, learner = urlsafe_b64decode(narrowing).decode().split(chr(0))
+        name, role = ("a learner", KeyRole.DELIVER) if learner else ("a teacher", KeyRole.MANAGE)
+        return cls(name=name, role=role, courses=[course], sha256="", created=datetime.now(UTC), visitor=learner)
+
+    @property
+    def prefixes(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def learner(self) -> str:
+        return self.visitor
 
 
 def hash_secret(secret: str) -> str:

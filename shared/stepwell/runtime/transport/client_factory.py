@@ -11,11 +11,15 @@ from stepwell.runtime.settings import Settings
 
 
 def client_from_settings(settings: Settings, retry_for: float, *, batches: bool = False) -> Client:
-    key: str | Callable[[], str] | None = settings.key.get_secret_value() if settings.key else None
-    if settings.key_file:
-        key = _key_file_reader(settings.key_file)
-    server = settings.server or "127.0.0.1:50051"
+    server, key = settings.server or "127.0.0.1:50051", key_from_settings(settings)
     return Client(server, key=key, tls=settings.tls_ca or settings.tls, retry_for=retry_for, batches=batches)
+
+
+def key_from_settings(settings: Settings) -> Callable[[], str | None]:
+    """Return a function that gives the API key to call with, if there is one."""
+    if settings.key_file:
+        return _key_file_reader(settings.key_file)
+    return lambda: settings.key.get_secret_value() if settings.key else None
 
 
 def _key_file_reader(file: Path) -> Callable[[], str]:

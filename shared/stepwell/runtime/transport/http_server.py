@@ -51,7 +51,7 @@ def _course_filter(access: AccessControl, authorization: str) -> Callable[[str],
     with suppress(CallError):
         if (key := access.authenticate(authorization)) is None:
             return lambda course: True
-        if key.role is not KeyRole.DELIVER:
+        if key.role in (KeyRole.SERVICE, KeyRole.MANAGE):
             return key.covers
     return lambda course: False
 

@@ -40,11 +40,11 @@ Handlers: TypeAlias = "dict[str, grpc.RpcMethodHandler[Any, Any]]"
 _NO_DEADLINE_SECONDS = 2.5
 _TO_SAVE_SECONDS = 0.5
 _deadline: ContextVar[float] = ContextVar("deadline")
-_key: ContextVar[ApiKey | None] = ContextVar("key")
+_key: ContextVar[ApiKey | None] = ContextVar("key", default=None)
 
 
 def caller_key() -> ApiKey | None:
-    """Return the API key of the current call, or None while Stepwell has no keys."""
+    """Return the API key of the current call, or None while Stepwell has no keys, and outside a call."""
     return _key.get()
 
 
