@@ -64,8 +64,9 @@ class PathServicer:
         threshold = request.threshold if request.HasField("threshold") else MASTERED
         check_threshold(threshold)
         course = await self._courses.current(request.course)
-        learner = await self._mastery.read(paths.Path(course=request.course, learner=request.learner), wait_timeout())
-        return goal_list(course, learner, threshold)
+        settings = paths.PathSettings(only_tests=request.only_tests if request.HasField("only_tests") else None)
+        path = paths.Path(course=request.course, learner=request.learner, settings=settings)
+        return goal_list(course, await self._mastery.read(path, wait_timeout()), threshold)
 
     async def start_path(self, request: paths.StartPathRequest) -> paths.StartPathResponse:
         async def step() -> SessionChange[paths.StartPathResponse]:

@@ -429,20 +429,24 @@ class ListGoalsRequest(_message.Message):
     COURSE_FIELD_NUMBER: _builtins.int
     LEARNER_FIELD_NUMBER: _builtins.int
     THRESHOLD_FIELD_NUMBER: _builtins.int
+    ONLY_TESTS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
     threshold: _builtins.float
-    """As in PathSettings."""
+    """Both as in PathSettings."""
+    @_builtins.property
+    def only_tests(self) -> _response_pb2.ReleasedTests: ...
     def __init__(
         self,
         *,
         course: _builtins.str = ...,
         learner: _builtins.str = ...,
         threshold: _builtins.float | None = ...,
+        only_tests: _response_pb2.ReleasedTests | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "threshold", b"threshold"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "only_tests", b"only_tests", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "course", b"course", "learner", b"learner", "threshold", b"threshold"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "course", b"course", "learner", b"learner", "only_tests", b"only_tests", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__threshold: _TypeAlias = _typing.Literal["threshold"]  # noqa: Y015
     _WhichOneofArgType__threshold: _TypeAlias = _typing.Literal["_threshold", b"_threshold"]  # noqa: Y015
