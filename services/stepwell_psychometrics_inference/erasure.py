@@ -12,7 +12,15 @@ from stepwell.v1.events_pb2 import Erased
 from stepwell_psychometrics_inference.courses import catalog
 from stepwell_psychometrics_inference.response_log import journal
 from stepwell_psychometrics_inference.response_log.import_undo import delete_responses
-from stepwell_psychometrics_inference.tables import accounts, aliases, learners, metadata, overlaps, responses
+from stepwell_psychometrics_inference.tables import (
+    accounts,
+    aliases,
+    learners,
+    metadata,
+    overlaps,
+    responses,
+    summaries,
+)
 
 
 def erase_learner(transaction: Transaction, course: str, learner: str) -> int:
@@ -56,6 +64,6 @@ def reapply_erasures(transaction: Transaction, events: Sequence[Event[Erased]]) 
         for start in range(0, len(old), BATCH):
             delete_responses(connection, course, old[start : start + BATCH])
         any_left = exists().where(responses.c.course == course, responses.c.learner == learner)
-        for table in (learners, accounts, overlaps):
+        for table in (learners, accounts, overlaps, summaries):
             connection.execute(table.delete().filter_by(course=course, learner=learner).where(~any_left))
         erase_runtime_rows(transaction, course, learner, time)

@@ -217,3 +217,20 @@ learners = Table(
 )
 RESPONSE_COUNT = learners.c.responses - func.coalesce(learners.c.gaps, 0)
 """How many responses a learner has, voided ones too."""
+
+# The figures by which learners are sorted. They hold for the version, revision and model beside them, and are worked
+# out again only when a list needs them.
+summaries = Table(
+    "psychometrics_summaries",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("learner", Id, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("model", Integer, nullable=False),
+    Column("theta", Double, nullable=False),
+    Column("se", Double, nullable=False),
+    Column("mastery", Double, nullable=False),
+    Column("mastered", Integer, nullable=False),
+    Column("time", Double),
+)

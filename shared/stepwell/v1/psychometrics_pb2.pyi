@@ -84,6 +84,35 @@ REFUSAL_CAUSE_FUTURE_TIME: RefusalCause.ValueType  # 5
 """It is dated more than a day ahead."""
 Global___RefusalCause: _TypeAlias = RefusalCause  # noqa: Y015
 
+class _LearnerOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LearnerOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LearnerOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LEARNER_ORDER_UNSPECIFIED: _LearnerOrder.ValueType  # 0
+    """By id."""
+    LEARNER_ORDER_ABILITY: _LearnerOrder.ValueType  # 1
+    LEARNER_ORDER_MASTERY: _LearnerOrder.ValueType  # 2
+    LEARNER_ORDER_RESPONSES: _LearnerOrder.ValueType  # 3
+    LEARNER_ORDER_LAST_RESPONSE: _LearnerOrder.ValueType  # 4
+    """Learners whose responses have no times come before all others."""
+
+class LearnerOrder(_LearnerOrder, metaclass=_LearnerOrderEnumTypeWrapper):
+    """To sort by ability, mastery or last response, Stepwell stores those figures for each learner, with the version of the
+    learner's record and the model that they came from. A response costs nothing more for that: the list itself works out
+    again the figures that are out of date, which after a refit is all of them.
+    """
+
+LEARNER_ORDER_UNSPECIFIED: LearnerOrder.ValueType  # 0
+"""By id."""
+LEARNER_ORDER_ABILITY: LearnerOrder.ValueType  # 1
+LEARNER_ORDER_MASTERY: LearnerOrder.ValueType  # 2
+LEARNER_ORDER_RESPONSES: LearnerOrder.ValueType  # 3
+LEARNER_ORDER_LAST_RESPONSE: LearnerOrder.ValueType  # 4
+"""Learners whose responses have no times come before all others."""
+Global___LearnerOrder: _TypeAlias = LearnerOrder  # noqa: Y015
+
 @_typing.final
 class EditCourseRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -1224,11 +1253,22 @@ class ListLearnersRequest(_message.Message):
     PREFIX_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    ESTIMATES_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     prefix: _builtins.str
     """Only ids that start with this."""
     page_size: _builtins.int
     page_token: _builtins.str
+    search: _builtins.str
+    """Only ids that hold this anywhere, in capitals or small letters."""
+    order: Global___LearnerOrder.ValueType
+    """The lowest first, and ties by id. `descending` reverses the whole list."""
+    descending: _builtins.bool
+    estimates: _builtins.bool
+    """Gives each learner's `ability`, `mastery` and `concepts_mastered`, as an order by ability or mastery always does."""
     def __init__(
         self,
         *,
@@ -1236,10 +1276,14 @@ class ListLearnersRequest(_message.Message):
         prefix: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        search: _builtins.str = ...,
+        order: Global___LearnerOrder.ValueType = ...,
+        descending: _builtins.bool = ...,
+        estimates: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "descending", b"descending", "estimates", b"estimates", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1251,7 +1295,12 @@ class ListLearnersResponse(_message.Message):
 
     LEARNERS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
+    unsorted: _builtins.int
+    """How many learners may be out of place, as their stored figures could not be brought up to date within the deadline.
+    That work goes on, so ask again. The figures in `learners` are up to date in any case.
+    """
     @_builtins.property
     def learners(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnerSummary]: ...
     def __init__(
@@ -1259,10 +1308,11 @@ class ListLearnersResponse(_message.Message):
         *,
         learners: _abc.Iterable[Global___LearnerSummary] | None = ...,
         next_page_token: _builtins.str = ...,
+        unsorted: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["learners", b"learners", "next_page_token", b"next_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learners", b"learners", "next_page_token", b"next_page_token", "unsorted", b"unsorted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1275,12 +1325,22 @@ class LearnerSummary(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     RESPONSES_FIELD_NUMBER: _builtins.int
     LAST_RESPONSE_TIME_FIELD_NUMBER: _builtins.int
+    ABILITY_FIELD_NUMBER: _builtins.int
+    MASTERY_FIELD_NUMBER: _builtins.int
+    CONCEPTS_MASTERED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     responses: _builtins.int
     """Voided ones count too."""
+    mastery: _builtins.float
+    """The mean of the learner's mastery over all the course's concepts, from 0 to 1. One with no answers counts as 0."""
+    concepts_mastered: _builtins.int
     @_builtins.property
     def last_response_time(self) -> _timestamp_pb2.Timestamp:
-        """The time of the latest response, if any has a time."""
+        """The time of the latest response, if any has a time. One before 1990 is an order number, or counts seconds."""
+
+    @_builtins.property
+    def ability(self) -> _course_pb2.Ability:
+        """As GetLearner gives it."""
 
     def __init__(
         self,
@@ -1288,12 +1348,22 @@ class LearnerSummary(_message.Message):
         id: _builtins.str = ...,
         responses: _builtins.int = ...,
         last_response_time: _timestamp_pb2.Timestamp | None = ...,
+        ability: _course_pb2.Ability | None = ...,
+        mastery: _builtins.float | None = ...,
+        concepts_mastered: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["last_response_time", b"last_response_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "last_response_time", b"last_response_time", "mastery", b"mastery"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "last_response_time", b"last_response_time", "responses", b"responses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "id", b"id", "last_response_time", b"last_response_time", "mastery", b"mastery", "responses", b"responses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__concepts_mastered: _TypeAlias = _typing.Literal["concepts_mastered"]  # noqa: Y015
+    _WhichOneofArgType__concepts_mastered: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered"]  # noqa: Y015
+    _WhichOneofReturnType__mastery: _TypeAlias = _typing.Literal["mastery"]  # noqa: Y015
+    _WhichOneofArgType__mastery: _TypeAlias = _typing.Literal["_mastery", b"_mastery"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__concepts_mastered) -> _WhichOneofReturnType__concepts_mastered | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mastery) -> _WhichOneofReturnType__mastery | None: ...
 
 Global___LearnerSummary: _TypeAlias = LearnerSummary  # noqa: Y015
 
