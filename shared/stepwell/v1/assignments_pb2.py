@@ -24,43 +24,111 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from stepwell.v1 import cat_pb2 as stepwell_dot_v1_dot_cat__pb2
+from stepwell.v1 import course_pb2 as stepwell_dot_v1_dot_course__pb2
 from stepwell.v1 import paths_pb2 as stepwell_dot_v1_dot_paths__pb2
+from stepwell.v1 import response_pb2 as stepwell_dot_v1_dot_response__pb2
 from stepwell.v1 import tutor_pb2 as stepwell_dot_v1_dot_tutor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dstepwell/v1/assignments.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15stepwell/v1/cat.proto\x1a\x17stepwell/v1/paths.proto\x1a\x17stepwell/v1/tutor.proto\"\xdd\x04\n\nAssignment\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07term_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x14\n\x0cinstructions\x18\x05 \x01(\t\x12)\n\x04test\x18\x06 \x01(\x0b\x32\x19.stepwell.v1.TestSettingsH\x00\x12-\n\x08practice\x18\x07 \x01(\x0b\x32\x19.stepwell.v1.PathSettingsH\x00\x12+\n\x08problems\x18\x08 \x01(\x0b\x32\x17.stepwell.v1.ProblemSetH\x00\x12)\n\x05opens\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x64ue\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x63loses\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x0cmax_attempts\x18\x0c \x01(\x05H\x01\x88\x01\x01\x12\'\n\x08\x63ounting\x18\r \x01(\x0e\x32\x15.stepwell.v1.Counting\x12\x32\n\x0e\x61\x63\x63ommodations\x18\x0e \x03(\x0b\x32\x1a.stepwell.v1.Accommodation\x12#\n\x06review\x18\x0f \x01(\x0b\x32\x13.stepwell.v1.Review\x12 \n\x05\x62\x61nds\x18\x10 \x03(\x0b\x32\x11.stepwell.v1.Band\x12\x0e\n\x06groups\x18\x11 \x03(\t\x12\x0f\n\x07version\x18\x12 \x01(\x05\x42\x06\n\x04workB\x0f\n\r_max_attempts\"L\n\nProblemSet\x12\r\n\x05items\x18\x01 \x03(\t\x12/\n\x08settings\x18\x02 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\"\xb9\x01\n\rAccommodation\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12*\n\nextra_time\x18\x02 \x01(\x0b\x32\x16.stepwell.v1.ExtraTime\x12\x16\n\x0e\x65xtra_attempts\x18\x03 \x01(\x05\x12\'\n\x03\x64ue\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x63loses\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x7f\n\x06Review\x12&\n\x05score\x18\x01 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\x12&\n\x05marks\x18\x02 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\x12%\n\x04keys\x18\x03 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\"*\n\x04\x42\x61nd\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x66rom_percent\x18\x02 \x01(\x01\"[\n\x05Score\x12\x0f\n\x07percent\x18\x01 \x01(\x01\x12\x0e\n\x06margin\x18\x02 \x01(\x01\x12\x0c\n\x04\x62\x61nd\x18\x03 \x01(\t\x12\x10\n\x08low_band\x18\x04 \x01(\t\x12\x11\n\thigh_band\x18\x05 \x01(\t\"\x9d\x03\n\x11\x41ssignmentAttempt\x12\x15\n\rassignment_id\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\x0f\n\x07test_id\x18\x04 \x01(\t\x12\x0f\n\x07path_id\x18\x05 \x01(\t\x12\x45\n\x0c\x64ialogue_ids\x18\x06 \x03(\x0b\x32/.stepwell.v1.AssignmentAttempt.DialogueIdsEntry\x12+\n\x07started\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x66inished\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x05score\x18\t \x01(\x0b\x32\x12.stepwell.v1.Score\x12\x0c\n\x04late\x18\n \x01(\x08\x12\'\n\x0b\x66irst_score\x18\x0b \x01(\x0b\x32\x12.stepwell.v1.Score\x1a\x32\n\x10\x44ialogueIdsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe3\x01\n\x05Grade\x12\x15\n\rassignment_id\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12!\n\x05score\x18\x03 \x01(\x0b\x32\x12.stepwell.v1.Score\x12\x10\n\x08\x61ttempts\x18\x04 \x01(\x05\x12\x13\n\x0bin_progress\x18\x05 \x01(\x08\x12\x0c\n\x04late\x18\x06 \x01(\x08\x12+\n\x07\x63hanged\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x11\x62\x65\x66ore_correction\x18\x08 \x01(\x0b\x32\x12.stepwell.v1.Score\"=\n\x14GetAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x15\n\rassignment_id\x18\x02 \x01(\t\"D\n\x15GetAssignmentResponse\x12+\n\nassignment\x18\x01 \x01(\x0b\x32\x17.stepwell.v1.Assignment*t\n\x08\x43ounting\x12\x18\n\x14\x43OUNTING_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OUNTING_HIGHEST\x10\x01\x12\x12\n\x0e\x43OUNTING_FIRST\x10\x02\x12\x11\n\rCOUNTING_LAST\x10\x03\x12\x11\n\rCOUNTING_MEAN\x10\x04*v\n\nReviewTime\x12\x1b\n\x17REVIEW_TIME_UNSPECIFIED\x10\x00\x12\x17\n\x13REVIEW_TIME_AT_ONCE\x10\x01\x12\x1b\n\x17REVIEW_TIME_AFTER_CLOSE\x10\x02\x12\x15\n\x11REVIEW_TIME_NEVER\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dstepwell/v1/assignments.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15stepwell/v1/cat.proto\x1a\x18stepwell/v1/course.proto\x1a\x17stepwell/v1/paths.proto\x1a\x1astepwell/v1/response.proto\x1a\x17stepwell/v1/tutor.proto\"\xdd\x04\n\nAssignment\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07term_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x14\n\x0cinstructions\x18\x05 \x01(\t\x12)\n\x04test\x18\x06 \x01(\x0b\x32\x19.stepwell.v1.TestSettingsH\x00\x12-\n\x08practice\x18\x07 \x01(\x0b\x32\x19.stepwell.v1.PathSettingsH\x00\x12+\n\x08problems\x18\x08 \x01(\x0b\x32\x17.stepwell.v1.ProblemSetH\x00\x12)\n\x05opens\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x64ue\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x63loses\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x0cmax_attempts\x18\x0c \x01(\x05H\x01\x88\x01\x01\x12\'\n\x08\x63ounting\x18\r \x01(\x0e\x32\x15.stepwell.v1.Counting\x12\x32\n\x0e\x61\x63\x63ommodations\x18\x0e \x03(\x0b\x32\x1a.stepwell.v1.Accommodation\x12#\n\x06review\x18\x0f \x01(\x0b\x32\x13.stepwell.v1.Review\x12 \n\x05\x62\x61nds\x18\x10 \x03(\x0b\x32\x11.stepwell.v1.Band\x12\x0e\n\x06groups\x18\x11 \x03(\t\x12\x0f\n\x07version\x18\x12 \x01(\x05\x42\x06\n\x04workB\x0f\n\r_max_attempts\"L\n\nProblemSet\x12\r\n\x05items\x18\x01 \x03(\t\x12/\n\x08settings\x18\x02 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\"\xb9\x01\n\rAccommodation\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12*\n\nextra_time\x18\x02 \x01(\x0b\x32\x16.stepwell.v1.ExtraTime\x12\x16\n\x0e\x65xtra_attempts\x18\x03 \x01(\x05\x12\'\n\x03\x64ue\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x63loses\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x7f\n\x06Review\x12&\n\x05score\x18\x01 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\x12&\n\x05marks\x18\x02 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\x12%\n\x04keys\x18\x03 \x01(\x0e\x32\x17.stepwell.v1.ReviewTime\"*\n\x04\x42\x61nd\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x66rom_percent\x18\x02 \x01(\x01\"[\n\x05Score\x12\x0f\n\x07percent\x18\x01 \x01(\x01\x12\x0e\n\x06margin\x18\x02 \x01(\x01\x12\x0c\n\x04\x62\x61nd\x18\x03 \x01(\t\x12\x10\n\x08low_band\x18\x04 \x01(\t\x12\x11\n\thigh_band\x18\x05 \x01(\t\"\xfa\x02\n\x11\x41ssignmentAttempt\x12\x15\n\rassignment_id\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\x0f\n\x07test_id\x18\x04 \x01(\t\x12\x0f\n\x07path_id\x18\x05 \x01(\t\x12.\n\x08problems\x18\x06 \x03(\x0b\x32\x1c.stepwell.v1.ProblemProgress\x12+\n\x07started\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x66inished\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x05score\x18\t \x01(\x0b\x32\x12.stepwell.v1.Score\x12\x0c\n\x04late\x18\n \x01(\x08\x12\'\n\x0b\x66irst_score\x18\x0b \x01(\x0b\x32\x12.stepwell.v1.Score\x12&\n\x05goals\x18\x0c \x03(\x0b\x32\x17.stepwell.v1.GoalCredit\".\n\nGoalCredit\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0f\n\x07percent\x18\x02 \x01(\x01\"^\n\x0fProblemProgress\x12\x0c\n\x04item\x18\x01 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.stepwell.v1.ProblemState\"\xac\x02\n\rAttemptRecord\x12/\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentAttempt\x12)\n\x04test\x18\x02 \x01(\x0b\x32\x19.stepwell.v1.TestSettingsH\x00\x12-\n\x08practice\x18\x03 \x01(\x0b\x32\x19.stepwell.v1.PathSettingsH\x00\x12+\n\x08problems\x18\x04 \x01(\x0b\x32\x17.stepwell.v1.ProblemSetH\x00\x12\r\n\x05nonce\x18\x05 \x01(\x04\x12\x14\n\x07version\x18\x06 \x01(\x03H\x01\x88\x01\x01\x12*\n\x06worked\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\n\x04workB\n\n\x08_version\"\xe3\x01\n\x05Grade\x12\x15\n\rassignment_id\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12!\n\x05score\x18\x03 \x01(\x0b\x32\x12.stepwell.v1.Score\x12\x10\n\x08\x61ttempts\x18\x04 \x01(\x05\x12\x13\n\x0bin_progress\x18\x05 \x01(\x08\x12\x0c\n\x04late\x18\x06 \x01(\x08\x12+\n\x07\x63hanged\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x11\x62\x65\x66ore_correction\x18\x08 \x01(\x0b\x32\x12.stepwell.v1.Score\"\xe4\x04\n\x11LearnerAssignment\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07term_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x14\n\x0cinstructions\x18\x04 \x01(\t\x12)\n\x04kind\x18\x05 \x01(\x0e\x32\x1b.stepwell.v1.AssignmentKind\x12+\n\x05state\x18\x06 \x01(\x0e\x32\x1c.stepwell.v1.AssignmentState\x12)\n\x05opens\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x64ue\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x63loses\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\rattempts_left\x18\n \x01(\x05H\x00\x88\x01\x01\x12\'\n\x08\x63ounting\x18\x0b \x01(\x0e\x32\x15.stepwell.v1.Counting\x12\x1a\n\x12time_limit_seconds\x18\x0c \x01(\x05\x12\x11\n\tquestions\x18\r \x01(\x05\x12\r\n\x05goals\x18\x0e \x03(\t\x12\x10\n\x08problems\x18\x0f \x01(\x05\x12#\n\x06review\x18\x10 \x01(\x0b\x32\x13.stepwell.v1.Review\x12!\n\x05grade\x18\x11 \x01(\x0b\x32\x12.stepwell.v1.Grade\x12\x30\n\x08\x61ttempts\x18\x12 \x03(\x0b\x32\x1e.stepwell.v1.AssignmentAttempt\x12\x15\n\rscores_hidden\x18\x13 \x01(\x08\x42\x10\n\x0e_attempts_left\"\x8d\x02\n\x10ReviewedQuestion\x12\'\n\x08question\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Question\x12\r\n\x05reply\x18\x02 \x01(\t\x12%\n\x07outcome\x18\x03 \x01(\x0e\x32\x14.stepwell.v1.Outcome\x12\x11\n\x04mark\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nfirst_mark\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x06voided\x18\x06 \x01(\x08\x12\x0b\n\x03key\x18\x07 \x01(\t\x12\'\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x08 \x01(\x0b\x32\x15.stepwell.v1.Feedback\x12\x10\n\x08withheld\x18\t \x01(\x08\x42\x07\n\x05_markB\r\n\x0b_first_mark\"u\n\x11\x41ssignmentSummary\x12\x0f\n\x07started\x18\x01 \x01(\x05\x12\x13\n\x0bin_progress\x18\x02 \x01(\x05\x12\x0e\n\x06scored\x18\x03 \x01(\x05\x12\x19\n\x0cmean_percent\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0f\n\r_mean_percent\"j\n\x17\x43reateAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12+\n\nassignment\x18\x03 \x01(\x0b\x32\x17.stepwell.v1.Assignment\"G\n\x18\x43reateAssignmentResponse\x12+\n\nassignment\x18\x01 \x01(\x0b\x32\x17.stepwell.v1.Assignment\"\x81\x01\n\x17UpdateAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x15\n\rassignment_id\x18\x03 \x01(\t\x12+\n\nassignment\x18\x04 \x01(\x0b\x32\x17.stepwell.v1.Assignment\"G\n\x18UpdateAssignmentResponse\x12+\n\nassignment\x18\x01 \x01(\x0b\x32\x17.stepwell.v1.Assignment\"T\n\x17\x44\x65leteAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x15\n\rassignment_id\x18\x03 \x01(\t\"\x1a\n\x18\x44\x65leteAssignmentResponse\"=\n\x14GetAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x15\n\rassignment_id\x18\x02 \x01(\t\"\x8c\x01\n\x15GetAssignmentResponse\x12+\n\nassignment\x18\x01 \x01(\x0b\x32\x17.stepwell.v1.Assignment\x12/\n\x07summary\x18\x02 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentSummary\x12\x15\n\rscores_hidden\x18\x03 \x01(\x08\"J\n\x16ListAssignmentsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_term_id\"\xf2\x01\n\x17ListAssignmentsResponse\x12,\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x17.stepwell.v1.Assignment\x12\x46\n\tsummaries\x18\x02 \x03(\x0b\x32\x33.stepwell.v1.ListAssignmentsResponse.SummariesEntry\x12\x0f\n\x07term_id\x18\x03 \x01(\t\x1aP\n\x0eSummariesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12-\n\x05value\x18\x02 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentSummary:\x02\x38\x01\"b\n\x1dListLearnerAssignmentsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_term_id\"U\n\x1eListLearnerAssignmentsResponse\x12\x33\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x1e.stepwell.v1.LearnerAssignment\"d\n\x1bGetLearnerAssignmentRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x15\n\rassignment_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\r\n\x05whole\x18\x04 \x01(\x08\"R\n\x1cGetLearnerAssignmentResponse\x12\x32\n\nassignment\x18\x01 \x01(\x0b\x32\x1e.stepwell.v1.LearnerAssignment\"}\n\x13StartAttemptRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x15\n\rassignment_id\x18\x03 \x01(\t\x12\x0f\n\x07learner\x18\x04 \x01(\t\x12\x11\n\x04item\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_item\"m\n\x14StartAttemptResponse\x12/\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentAttempt\x12\x0f\n\x07resumed\x18\x02 \x01(\x08\x12\x13\n\x0b\x64ialogue_id\x18\x03 \x01(\t\"j\n\x11GetAttemptRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x15\n\rassignment_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0e\n\x06number\x18\x04 \x01(\x05\x12\r\n\x05whole\x18\x05 \x01(\x08\"\xca\x03\n\x12GetAttemptResponse\x12/\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentAttempt\x12\x32\n\nassignment\x18\x02 \x01(\x0b\x32\x1e.stepwell.v1.LearnerAssignment\x12\x13\n\x0bshows_marks\x18\x03 \x01(\x08\x12\x12\n\nshows_keys\x18\x04 \x01(\x08\x12\x30\n\tquestions\x18\x05 \x03(\x0b\x32\x1d.stepwell.v1.ReviewedQuestion\x12\x11\n\tunreached\x18\x06 \x01(\x05\x12,\n\x0bstop_reason\x18\x07 \x01(\x0e\x32\x17.stepwell.v1.StopReason\x12*\n\nrescorings\x18\x08 \x03(\x0b\x32\x16.stepwell.v1.Rescoring\x12?\n\x08problems\x18\t \x03(\x0b\x32-.stepwell.v1.GetAttemptResponse.ProblemsEntry\x1a\x46\n\rProblemsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.stepwell.v1.Question:\x02\x38\x01\"o\n\x11\x45ndAttemptRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x15\n\rassignment_id\x18\x03 \x01(\t\x12\x0f\n\x07learner\x18\x04 \x01(\t\x12\x0e\n\x06number\x18\x05 \x01(\x05\"E\n\x12\x45ndAttemptResponse\x12/\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x1e.stepwell.v1.AssignmentAttempt\"a\n\x11ListGradesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x15\n\rassignment_id\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"\xba\x01\n\x12ListGradesResponse\x12\"\n\x06grades\x18\x01 \x03(\x0b\x32\x12.stepwell.v1.Grade\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x39\n\x05names\x18\x03 \x03(\x0b\x32*.stepwell.v1.ListGradesResponse.NamesEntry\x1a,\n\nNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\x87\x01\n\x0e\x41ssignmentKind\x12\x1f\n\x1b\x41SSIGNMENT_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41SSIGNMENT_KIND_TEST\x10\x01\x12\x1c\n\x18\x41SSIGNMENT_KIND_PRACTICE\x10\x02\x12\x1c\n\x18\x41SSIGNMENT_KIND_PROBLEMS\x10\x03*t\n\x08\x43ounting\x12\x18\n\x14\x43OUNTING_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OUNTING_HIGHEST\x10\x01\x12\x12\n\x0e\x43OUNTING_FIRST\x10\x02\x12\x11\n\rCOUNTING_LAST\x10\x03\x12\x11\n\rCOUNTING_MEAN\x10\x04*v\n\nReviewTime\x12\x1b\n\x17REVIEW_TIME_UNSPECIFIED\x10\x00\x12\x17\n\x13REVIEW_TIME_AT_ONCE\x10\x01\x12\x1b\n\x17REVIEW_TIME_AFTER_CLOSE\x10\x02\x12\x15\n\x11REVIEW_TIME_NEVER\x10\x03*\x9b\x01\n\x0cProblemState\x12\x1d\n\x19PROBLEM_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13PROBLEM_STATE_TO_DO\x10\x01\x12\x1d\n\x19PROBLEM_STATE_IN_PROGRESS\x10\x02\x12\x18\n\x14PROBLEM_STATE_SOLVED\x10\x03\x12\x1a\n\x16PROBLEM_STATE_UNSOLVED\x10\x04*\xc7\x01\n\x0f\x41ssignmentState\x12 \n\x1c\x41SSIGNMENT_STATE_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x41SSIGNMENT_STATE_UPCOMING\x10\x01\x12\x19\n\x15\x41SSIGNMENT_STATE_OPEN\x10\x02\x12 \n\x1c\x41SSIGNMENT_STATE_IN_PROGRESS\x10\x03\x12\x19\n\x15\x41SSIGNMENT_STATE_DONE\x10\x04\x12\x1b\n\x17\x41SSIGNMENT_STATE_CLOSED\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.assignments_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ASSIGNMENTATTEMPT_DIALOGUEIDSENTRY']._loaded_options = None
-  _globals['_ASSIGNMENTATTEMPT_DIALOGUEIDSENTRY']._serialized_options = b'8\001'
-  _globals['_COUNTING']._serialized_start=2071
-  _globals['_COUNTING']._serialized_end=2187
-  _globals['_REVIEWTIME']._serialized_start=2189
-  _globals['_REVIEWTIME']._serialized_end=2307
-  _globals['_ASSIGNMENT']._serialized_start=153
-  _globals['_ASSIGNMENT']._serialized_end=758
-  _globals['_PROBLEMSET']._serialized_start=760
-  _globals['_PROBLEMSET']._serialized_end=836
-  _globals['_ACCOMMODATION']._serialized_start=839
-  _globals['_ACCOMMODATION']._serialized_end=1024
-  _globals['_REVIEW']._serialized_start=1026
-  _globals['_REVIEW']._serialized_end=1153
-  _globals['_BAND']._serialized_start=1155
-  _globals['_BAND']._serialized_end=1197
-  _globals['_SCORE']._serialized_start=1199
-  _globals['_SCORE']._serialized_end=1290
-  _globals['_ASSIGNMENTATTEMPT']._serialized_start=1293
-  _globals['_ASSIGNMENTATTEMPT']._serialized_end=1706
-  _globals['_ASSIGNMENTATTEMPT_DIALOGUEIDSENTRY']._serialized_start=1656
-  _globals['_ASSIGNMENTATTEMPT_DIALOGUEIDSENTRY']._serialized_end=1706
-  _globals['_GRADE']._serialized_start=1709
-  _globals['_GRADE']._serialized_end=1936
-  _globals['_GETASSIGNMENTREQUEST']._serialized_start=1938
-  _globals['_GETASSIGNMENTREQUEST']._serialized_end=1999
-  _globals['_GETASSIGNMENTRESPONSE']._serialized_start=2001
-  _globals['_GETASSIGNMENTRESPONSE']._serialized_end=2069
+  _globals['_LISTASSIGNMENTSRESPONSE_SUMMARIESENTRY']._loaded_options = None
+  _globals['_LISTASSIGNMENTSRESPONSE_SUMMARIESENTRY']._serialized_options = b'8\001'
+  _globals['_GETATTEMPTRESPONSE_PROBLEMSENTRY']._loaded_options = None
+  _globals['_GETATTEMPTRESPONSE_PROBLEMSENTRY']._serialized_options = b'8\001'
+  _globals['_LISTGRADESRESPONSE_NAMESENTRY']._loaded_options = None
+  _globals['_LISTGRADESRESPONSE_NAMESENTRY']._serialized_options = b'8\001'
+  _globals['_ASSIGNMENTKIND']._serialized_start=6090
+  _globals['_ASSIGNMENTKIND']._serialized_end=6225
+  _globals['_COUNTING']._serialized_start=6227
+  _globals['_COUNTING']._serialized_end=6343
+  _globals['_REVIEWTIME']._serialized_start=6345
+  _globals['_REVIEWTIME']._serialized_end=6463
+  _globals['_PROBLEMSTATE']._serialized_start=6466
+  _globals['_PROBLEMSTATE']._serialized_end=6621
+  _globals['_ASSIGNMENTSTATE']._serialized_start=6624
+  _globals['_ASSIGNMENTSTATE']._serialized_end=6823
+  _globals['_ASSIGNMENT']._serialized_start=207
+  _globals['_ASSIGNMENT']._serialized_end=812
+  _globals['_PROBLEMSET']._serialized_start=814
+  _globals['_PROBLEMSET']._serialized_end=890
+  _globals['_ACCOMMODATION']._serialized_start=893
+  _globals['_ACCOMMODATION']._serialized_end=1078
+  _globals['_REVIEW']._serialized_start=1080
+  _globals['_REVIEW']._serialized_end=1207
+  _globals['_BAND']._serialized_start=1209
+  _globals['_BAND']._serialized_end=1251
+  _globals['_SCORE']._serialized_start=1253
+  _globals['_SCORE']._serialized_end=1344
+  _globals['_ASSIGNMENTATTEMPT']._serialized_start=1347
+  _globals['_ASSIGNMENTATTEMPT']._serialized_end=1725
+  _globals['_GOALCREDIT']._serialized_start=1727
+  _globals['_GOALCREDIT']._serialized_end=1773
+  _globals['_PROBLEMPROGRESS']._serialized_start=1775
+  _globals['_PROBLEMPROGRESS']._serialized_end=1869
+  _globals['_ATTEMPTRECORD']._serialized_start=1872
+  _globals['_ATTEMPTRECORD']._serialized_end=2172
+  _globals['_GRADE']._serialized_start=2175
+  _globals['_GRADE']._serialized_end=2402
+  _globals['_LEARNERASSIGNMENT']._serialized_start=2405
+  _globals['_LEARNERASSIGNMENT']._serialized_end=3017
+  _globals['_REVIEWEDQUESTION']._serialized_start=3020
+  _globals['_REVIEWEDQUESTION']._serialized_end=3289
+  _globals['_ASSIGNMENTSUMMARY']._serialized_start=3291
+  _globals['_ASSIGNMENTSUMMARY']._serialized_end=3408
+  _globals['_CREATEASSIGNMENTREQUEST']._serialized_start=3410
+  _globals['_CREATEASSIGNMENTREQUEST']._serialized_end=3516
+  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_start=3518
+  _globals['_CREATEASSIGNMENTRESPONSE']._serialized_end=3589
+  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_start=3592
+  _globals['_UPDATEASSIGNMENTREQUEST']._serialized_end=3721
+  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_start=3723
+  _globals['_UPDATEASSIGNMENTRESPONSE']._serialized_end=3794
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_start=3796
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_end=3880
+  _globals['_DELETEASSIGNMENTRESPONSE']._serialized_start=3882
+  _globals['_DELETEASSIGNMENTRESPONSE']._serialized_end=3908
+  _globals['_GETASSIGNMENTREQUEST']._serialized_start=3910
+  _globals['_GETASSIGNMENTREQUEST']._serialized_end=3971
+  _globals['_GETASSIGNMENTRESPONSE']._serialized_start=3974
+  _globals['_GETASSIGNMENTRESPONSE']._serialized_end=4114
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=4116
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=4190
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=4193
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=4435
+  _globals['_LISTASSIGNMENTSRESPONSE_SUMMARIESENTRY']._serialized_start=4355
+  _globals['_LISTASSIGNMENTSRESPONSE_SUMMARIESENTRY']._serialized_end=4435
+  _globals['_LISTLEARNERASSIGNMENTSREQUEST']._serialized_start=4437
+  _globals['_LISTLEARNERASSIGNMENTSREQUEST']._serialized_end=4535
+  _globals['_LISTLEARNERASSIGNMENTSRESPONSE']._serialized_start=4537
+  _globals['_LISTLEARNERASSIGNMENTSRESPONSE']._serialized_end=4622
+  _globals['_GETLEARNERASSIGNMENTREQUEST']._serialized_start=4624
+  _globals['_GETLEARNERASSIGNMENTREQUEST']._serialized_end=4724
+  _globals['_GETLEARNERASSIGNMENTRESPONSE']._serialized_start=4726
+  _globals['_GETLEARNERASSIGNMENTRESPONSE']._serialized_end=4808
+  _globals['_STARTATTEMPTREQUEST']._serialized_start=4810
+  _globals['_STARTATTEMPTREQUEST']._serialized_end=4935
+  _globals['_STARTATTEMPTRESPONSE']._serialized_start=4937
+  _globals['_STARTATTEMPTRESPONSE']._serialized_end=5046
+  _globals['_GETATTEMPTREQUEST']._serialized_start=5048
+  _globals['_GETATTEMPTREQUEST']._serialized_end=5154
+  _globals['_GETATTEMPTRESPONSE']._serialized_start=5157
+  _globals['_GETATTEMPTRESPONSE']._serialized_end=5615
+  _globals['_GETATTEMPTRESPONSE_PROBLEMSENTRY']._serialized_start=5545
+  _globals['_GETATTEMPTRESPONSE_PROBLEMSENTRY']._serialized_end=5615
+  _globals['_ENDATTEMPTREQUEST']._serialized_start=5617
+  _globals['_ENDATTEMPTREQUEST']._serialized_end=5728
+  _globals['_ENDATTEMPTRESPONSE']._serialized_start=5730
+  _globals['_ENDATTEMPTRESPONSE']._serialized_end=5799
+  _globals['_LISTGRADESREQUEST']._serialized_start=5801
+  _globals['_LISTGRADESREQUEST']._serialized_end=5898
+  _globals['_LISTGRADESRESPONSE']._serialized_start=5901
+  _globals['_LISTGRADESRESPONSE']._serialized_end=6087
+  _globals['_LISTGRADESRESPONSE_NAMESENTRY']._serialized_start=6043
+  _globals['_LISTGRADESRESPONSE_NAMESENTRY']._serialized_end=6087
 # @@protoc_insertion_point(module_scope)

@@ -10,7 +10,9 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from stepwell.v1 import cat_pb2 as _cat_pb2
+from stepwell.v1 import course_pb2 as _course_pb2
 from stepwell.v1 import paths_pb2 as _paths_pb2
+from stepwell.v1 import response_pb2 as _response_pb2
 from stepwell.v1 import tutor_pb2 as _tutor_pb2
 import builtins as _builtins
 import sys
@@ -22,6 +24,25 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _AssignmentKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AssignmentKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AssignmentKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ASSIGNMENT_KIND_UNSPECIFIED: _AssignmentKind.ValueType  # 0
+    ASSIGNMENT_KIND_TEST: _AssignmentKind.ValueType  # 1
+    ASSIGNMENT_KIND_PRACTICE: _AssignmentKind.ValueType  # 2
+    ASSIGNMENT_KIND_PROBLEMS: _AssignmentKind.ValueType  # 3
+
+class AssignmentKind(_AssignmentKind, metaclass=_AssignmentKindEnumTypeWrapper): ...
+
+ASSIGNMENT_KIND_UNSPECIFIED: AssignmentKind.ValueType  # 0
+ASSIGNMENT_KIND_TEST: AssignmentKind.ValueType  # 1
+ASSIGNMENT_KIND_PRACTICE: AssignmentKind.ValueType  # 2
+ASSIGNMENT_KIND_PROBLEMS: AssignmentKind.ValueType  # 3
+Global___AssignmentKind: _TypeAlias = AssignmentKind  # noqa: Y015
 
 class _Counting:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -56,7 +77,7 @@ class _ReviewTimeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReviewTime
     REVIEW_TIME_UNSPECIFIED: _ReviewTime.ValueType  # 0
     REVIEW_TIME_AT_ONCE: _ReviewTime.ValueType  # 1
     REVIEW_TIME_AFTER_CLOSE: _ReviewTime.ValueType  # 2
-    """Once the assignment has closed for everybody."""
+    """Once the assignment has closed for everybody, which takes a closing time."""
     REVIEW_TIME_NEVER: _ReviewTime.ValueType  # 3
 
 class ReviewTime(_ReviewTime, metaclass=_ReviewTimeEnumTypeWrapper): ...
@@ -64,9 +85,65 @@ class ReviewTime(_ReviewTime, metaclass=_ReviewTimeEnumTypeWrapper): ...
 REVIEW_TIME_UNSPECIFIED: ReviewTime.ValueType  # 0
 REVIEW_TIME_AT_ONCE: ReviewTime.ValueType  # 1
 REVIEW_TIME_AFTER_CLOSE: ReviewTime.ValueType  # 2
-"""Once the assignment has closed for everybody."""
+"""Once the assignment has closed for everybody, which takes a closing time."""
 REVIEW_TIME_NEVER: ReviewTime.ValueType  # 3
 Global___ReviewTime: _TypeAlias = ReviewTime  # noqa: Y015
+
+class _ProblemState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ProblemStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProblemState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PROBLEM_STATE_UNSPECIFIED: _ProblemState.ValueType  # 0
+    PROBLEM_STATE_TO_DO: _ProblemState.ValueType  # 1
+    """Not started, or left before the tutor showed any answer. StartAttempt with its `item` starts a dialogue."""
+    PROBLEM_STATE_IN_PROGRESS: _ProblemState.ValueType  # 2
+    PROBLEM_STATE_SOLVED: _ProblemState.ValueType  # 3
+    PROBLEM_STATE_UNSOLVED: _ProblemState.ValueType  # 4
+    """The tutor showed an answer, or the turns ran out."""
+
+class ProblemState(_ProblemState, metaclass=_ProblemStateEnumTypeWrapper): ...
+
+PROBLEM_STATE_UNSPECIFIED: ProblemState.ValueType  # 0
+PROBLEM_STATE_TO_DO: ProblemState.ValueType  # 1
+"""Not started, or left before the tutor showed any answer. StartAttempt with its `item` starts a dialogue."""
+PROBLEM_STATE_IN_PROGRESS: ProblemState.ValueType  # 2
+PROBLEM_STATE_SOLVED: ProblemState.ValueType  # 3
+PROBLEM_STATE_UNSOLVED: ProblemState.ValueType  # 4
+"""The tutor showed an answer, or the turns ran out."""
+Global___ProblemState: _TypeAlias = ProblemState  # noqa: Y015
+
+class _AssignmentState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AssignmentStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AssignmentState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ASSIGNMENT_STATE_UNSPECIFIED: _AssignmentState.ValueType  # 0
+    ASSIGNMENT_STATE_UPCOMING: _AssignmentState.ValueType  # 1
+    ASSIGNMENT_STATE_OPEN: _AssignmentState.ValueType  # 2
+    """They may start an attempt."""
+    ASSIGNMENT_STATE_IN_PROGRESS: _AssignmentState.ValueType  # 3
+    """They have an attempt to go on with."""
+    ASSIGNMENT_STATE_DONE: _AssignmentState.ValueType  # 4
+    """They have used all their attempts."""
+    ASSIGNMENT_STATE_CLOSED: _AssignmentState.ValueType  # 5
+    """It closed while they had attempts left."""
+
+class AssignmentState(_AssignmentState, metaclass=_AssignmentStateEnumTypeWrapper): ...
+
+ASSIGNMENT_STATE_UNSPECIFIED: AssignmentState.ValueType  # 0
+ASSIGNMENT_STATE_UPCOMING: AssignmentState.ValueType  # 1
+ASSIGNMENT_STATE_OPEN: AssignmentState.ValueType  # 2
+"""They may start an attempt."""
+ASSIGNMENT_STATE_IN_PROGRESS: AssignmentState.ValueType  # 3
+"""They have an attempt to go on with."""
+ASSIGNMENT_STATE_DONE: AssignmentState.ValueType  # 4
+"""They have used all their attempts."""
+ASSIGNMENT_STATE_CLOSED: AssignmentState.ValueType  # 5
+"""It closed while they had attempts left."""
+Global___AssignmentState: _TypeAlias = AssignmentState  # noqa: Y015
 
 @_typing.final
 class Assignment(_message.Message):
@@ -106,7 +183,9 @@ class Assignment(_message.Message):
     version: _builtins.int
     """Rises with every change."""
     @_builtins.property
-    def test(self) -> _cat_pb2.TestSettings: ...
+    def test(self) -> _cat_pb2.TestSettings:
+        """Stepwell sets `exam`, `max_attempts`, `ends_by`, `count_unreached` and `seed` for each attempt."""
+
     @_builtins.property
     def practice(self) -> _paths_pb2.PathSettings: ...
     @_builtins.property
@@ -206,10 +285,12 @@ class Accommodation(_message.Message):
     learner: _builtins.str
     extra_attempts: _builtins.int
     @_builtins.property
-    def extra_time(self) -> _cat_pb2.ExtraTime: ...
+    def extra_time(self) -> _cat_pb2.ExtraTime:
+        """Any that they have in the whole course comes on top."""
+
     @_builtins.property
     def due(self) -> _timestamp_pb2.Timestamp:
-        """In place of the assignment's."""
+        """In place of the assignment's. It never closes for them before their `due`."""
 
     @_builtins.property
     def closes(self) -> _timestamp_pb2.Timestamp: ...
@@ -232,7 +313,7 @@ Global___Accommodation: _TypeAlias = Accommodation  # noqa: Y015
 
 @_typing.final
 class Review(_message.Message):
-    """When a learner may see each part of a finished test."""
+    """When a learner may see each part of a finished test. Practice and problems hide nothing."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -240,7 +321,7 @@ class Review(_message.Message):
     MARKS_FIELD_NUMBER: _builtins.int
     KEYS_FIELD_NUMBER: _builtins.int
     score: Global___ReviewTime.ValueType
-    """Default AT_ONCE."""
+    """Default AT_ONCE. A platform's gradebook gets it no sooner."""
     marks: Global___ReviewTime.ValueType
     """Each question, their reply and its mark. Default AFTER_CLOSE."""
     keys: Global___ReviewTime.ValueType
@@ -296,7 +377,9 @@ class Score(_message.Message):
     LOW_BAND_FIELD_NUMBER: _builtins.int
     HIGH_BAND_FIELD_NUMBER: _builtins.int
     percent: _builtins.float
-    """From 0 to 100. For a test, the expected score on its pool."""
+    """From 0 to 100: a test's expected score on its pool, the progress on the goals of practice, or the share of the
+    problems that are solved.
+    """
     margin: _builtins.float
     """Half the width of the 95% interval, in percentage points. 0 where nothing is estimated."""
     band: _builtins.str
@@ -326,47 +409,30 @@ class AssignmentAttempt(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    @_typing.final
-    class DialogueIdsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
     ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
     LEARNER_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     TEST_ID_FIELD_NUMBER: _builtins.int
     PATH_ID_FIELD_NUMBER: _builtins.int
-    DIALOGUE_IDS_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     FINISHED_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     LATE_FIELD_NUMBER: _builtins.int
     FIRST_SCORE_FIELD_NUMBER: _builtins.int
+    GOALS_FIELD_NUMBER: _builtins.int
     assignment_id: _builtins.str
     learner: _builtins.str
     number: _builtins.int
     """From 1."""
     test_id: _builtins.str
-    """The test or the path, or a dialogue for each problem that has been started."""
+    """The test, or the latest path."""
     path_id: _builtins.str
     late: _builtins.bool
     @_builtins.property
-    def dialogue_ids(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___ProblemProgress]:
+        """Every problem of the set, in order."""
+
     @_builtins.property
     def started(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -375,11 +441,15 @@ class AssignmentAttempt(_message.Message):
 
     @_builtins.property
     def score(self) -> Global___Score:
-        """Absent while a test goes on."""
+        """Absent while a test goes on, and while the caller may not see it."""
 
     @_builtins.property
     def first_score(self) -> Global___Score:
         """If a correction has changed the score: the one that was first reported."""
+
+    @_builtins.property
+    def goals(self) -> _containers.RepeatedCompositeFieldContainer[Global___GoalCredit]:
+        """For practice: the best that the learner has reached on each goal."""
 
     def __init__(
         self,
@@ -389,20 +459,127 @@ class AssignmentAttempt(_message.Message):
         number: _builtins.int = ...,
         test_id: _builtins.str = ...,
         path_id: _builtins.str = ...,
-        dialogue_ids: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        problems: _abc.Iterable[Global___ProblemProgress] | None = ...,
         started: _timestamp_pb2.Timestamp | None = ...,
         finished: _timestamp_pb2.Timestamp | None = ...,
         score: Global___Score | None = ...,
         late: _builtins.bool = ...,
         first_score: Global___Score | None = ...,
+        goals: _abc.Iterable[Global___GoalCredit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "first_score", b"first_score", "score", b"score", "started", b"started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "dialogue_ids", b"dialogue_ids", "finished", b"finished", "first_score", b"first_score", "late", b"late", "learner", b"learner", "number", b"number", "path_id", b"path_id", "score", b"score", "started", b"started", "test_id", b"test_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "finished", b"finished", "first_score", b"first_score", "goals", b"goals", "late", b"late", "learner", b"learner", "number", b"number", "path_id", b"path_id", "problems", b"problems", "score", b"score", "started", b"started", "test_id", b"test_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AssignmentAttempt: _TypeAlias = AssignmentAttempt  # noqa: Y015
+
+@_typing.final
+class GoalCredit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONCEPT_FIELD_NUMBER: _builtins.int
+    PERCENT_FIELD_NUMBER: _builtins.int
+    concept: _builtins.str
+    percent: _builtins.float
+    """100 once it is mastered."""
+    def __init__(
+        self,
+        *,
+        concept: _builtins.str = ...,
+        percent: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "percent", b"percent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GoalCredit: _TypeAlias = GoalCredit  # noqa: Y015
+
+@_typing.final
+class ProblemProgress(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    DIALOGUE_ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    item: _builtins.str
+    dialogue_id: _builtins.str
+    """The latest, if the problem has been started."""
+    state: Global___ProblemState.ValueType
+    def __init__(
+        self,
+        *,
+        item: _builtins.str = ...,
+        dialogue_id: _builtins.str = ...,
+        state: Global___ProblemState.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialogue_id", b"dialogue_id", "item", b"item", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProblemProgress: _TypeAlias = ProblemProgress  # noqa: Y015
+
+@_typing.final
+class AttemptRecord(_message.Message):
+    """An attempt as the classroom stores it. No reply holds one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    TEST_FIELD_NUMBER: _builtins.int
+    PRACTICE_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    NONCE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    WORKED_FIELD_NUMBER: _builtins.int
+    nonce: _builtins.int
+    """Makes the ids of the requests that start its sessions, so that a repeat starts no second one."""
+    version: _builtins.int
+    """The version of the test, or of the learner's record, that the score reflects."""
+    @_builtins.property
+    def attempt(self) -> Global___AssignmentAttempt:
+        """Without bands and `late`, which follow from the assignment as it is now."""
+
+    @_builtins.property
+    def test(self) -> _cat_pb2.TestSettings: ...
+    @_builtins.property
+    def practice(self) -> _paths_pb2.PathSettings: ...
+    @_builtins.property
+    def problems(self) -> Global___ProblemSet: ...
+    @_builtins.property
+    def worked(self) -> _timestamp_pb2.Timestamp:
+        """When the learner last did something that counts."""
+
+    def __init__(
+        self,
+        *,
+        attempt: Global___AssignmentAttempt | None = ...,
+        test: _cat_pb2.TestSettings | None = ...,
+        practice: _paths_pb2.PathSettings | None = ...,
+        problems: Global___ProblemSet | None = ...,
+        nonce: _builtins.int = ...,
+        version: _builtins.int | None = ...,
+        worked: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "attempt", b"attempt", "practice", b"practice", "problems", b"problems", "test", b"test", "version", b"version", "work", b"work", "worked", b"worked"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "attempt", b"attempt", "nonce", b"nonce", "practice", b"practice", "problems", b"problems", "test", b"test", "version", b"version", "work", b"work", "worked", b"worked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
+    _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
+    _WhichOneofReturnType_work: _TypeAlias = _typing.Literal["test", "practice", "problems"]  # noqa: Y015
+    _WhichOneofArgType_work: _TypeAlias = _typing.Literal["work", b"work"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_work) -> _WhichOneofReturnType_work | None: ...
+
+Global___AttemptRecord: _TypeAlias = AttemptRecord  # noqa: Y015
 
 @_typing.final
 class Grade(_message.Message):
@@ -456,6 +633,335 @@ class Grade(_message.Message):
 Global___Grade: _TypeAlias = Grade  # noqa: Y015
 
 @_typing.final
+class LearnerAssignment(_message.Message):
+    """An assignment as it stands for one learner, who may see all of this."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    INSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    OPENS_FIELD_NUMBER: _builtins.int
+    DUE_FIELD_NUMBER: _builtins.int
+    CLOSES_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_LEFT_FIELD_NUMBER: _builtins.int
+    COUNTING_FIELD_NUMBER: _builtins.int
+    TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    GOALS_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    GRADE_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    SCORES_HIDDEN_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    term_id: _builtins.str
+    name: _builtins.str
+    instructions: _builtins.str
+    kind: Global___AssignmentKind.ValueType
+    state: Global___AssignmentState.ValueType
+    attempts_left: _builtins.int
+    """How many more they may start. Absent if there is no limit."""
+    counting: Global___Counting.ValueType
+    time_limit_seconds: _builtins.int
+    """For a test: its time limit with their extra time, or 0, and the most questions that count."""
+    questions: _builtins.int
+    problems: _builtins.int
+    """For problems: how many there are."""
+    scores_hidden: _builtins.bool
+    """The review time of scores has not come."""
+    @_builtins.property
+    def opens(self) -> _timestamp_pb2.Timestamp:
+        """Their own dates."""
+
+    @_builtins.property
+    def due(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def closes(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def goals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For practice."""
+
+    @_builtins.property
+    def review(self) -> Global___Review: ...
+    @_builtins.property
+    def grade(self) -> Global___Grade:
+        """Absent before their first attempt. It lacks the score while they may not see that."""
+
+    @_builtins.property
+    def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___AssignmentAttempt]:
+        """The first comes first."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        term_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        instructions: _builtins.str = ...,
+        kind: Global___AssignmentKind.ValueType = ...,
+        state: Global___AssignmentState.ValueType = ...,
+        opens: _timestamp_pb2.Timestamp | None = ...,
+        due: _timestamp_pb2.Timestamp | None = ...,
+        closes: _timestamp_pb2.Timestamp | None = ...,
+        attempts_left: _builtins.int | None = ...,
+        counting: Global___Counting.ValueType = ...,
+        time_limit_seconds: _builtins.int = ...,
+        questions: _builtins.int = ...,
+        goals: _abc.Iterable[_builtins.str] | None = ...,
+        problems: _builtins.int = ...,
+        review: Global___Review | None = ...,
+        grade: Global___Grade | None = ...,
+        attempts: _abc.Iterable[Global___AssignmentAttempt] | None = ...,
+        scores_hidden: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left", "attempts_left", b"attempts_left", "closes", b"closes", "due", b"due", "grade", b"grade", "opens", b"opens", "review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left", "attempts", b"attempts", "attempts_left", b"attempts_left", "closes", b"closes", "counting", b"counting", "due", b"due", "goals", b"goals", "grade", b"grade", "id", b"id", "instructions", b"instructions", "kind", b"kind", "name", b"name", "opens", b"opens", "problems", b"problems", "questions", b"questions", "review", b"review", "scores_hidden", b"scores_hidden", "state", b"state", "term_id", b"term_id", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__attempts_left: _TypeAlias = _typing.Literal["attempts_left"]  # noqa: Y015
+    _WhichOneofArgType__attempts_left: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__attempts_left) -> _WhichOneofReturnType__attempts_left | None: ...
+
+Global___LearnerAssignment: _TypeAlias = LearnerAssignment  # noqa: Y015
+
+@_typing.final
+class ReviewedQuestion(_message.Message):
+    """A question of a test, with what the learner made of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    MARK_FIELD_NUMBER: _builtins.int
+    FIRST_MARK_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    FEEDBACK_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
+    reply: _builtins.str
+    """A choice is named by its text."""
+    outcome: _response_pb2.Outcome.ValueType
+    mark: _builtins.float
+    """From 0 to 1. Absent if it does not count: it was on trial, replaced or voided."""
+    first_mark: _builtins.float
+    """If a correction has changed the mark: the first one."""
+    voided: _builtins.bool
+    key: _builtins.str
+    """The right answer as it is now, and the author's words. Empty while the caller may not see keys."""
+    withheld: _builtins.bool
+    """A test of the learner's is asking this question now, so all else is left out."""
+    @_builtins.property
+    def question(self) -> _course_pb2.Question:
+        """With its choices in their authored order, unless that is the key."""
+
+    @_builtins.property
+    def feedback(self) -> _course_pb2.Feedback: ...
+    def __init__(
+        self,
+        *,
+        question: _course_pb2.Question | None = ...,
+        reply: _builtins.str = ...,
+        outcome: _response_pb2.Outcome.ValueType = ...,
+        mark: _builtins.float | None = ...,
+        first_mark: _builtins.float | None = ...,
+        voided: _builtins.bool = ...,
+        key: _builtins.str = ...,
+        feedback: _course_pb2.Feedback | None = ...,
+        withheld: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_mark", b"_first_mark", "_mark", b"_mark", "feedback", b"feedback", "first_mark", b"first_mark", "mark", b"mark", "question", b"question"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_mark", b"_first_mark", "_mark", b"_mark", "feedback", b"feedback", "first_mark", b"first_mark", "key", b"key", "mark", b"mark", "outcome", b"outcome", "question", b"question", "reply", b"reply", "voided", b"voided", "withheld", b"withheld"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__first_mark: _TypeAlias = _typing.Literal["first_mark"]  # noqa: Y015
+    _WhichOneofArgType__first_mark: _TypeAlias = _typing.Literal["_first_mark", b"_first_mark"]  # noqa: Y015
+    _WhichOneofReturnType__mark: _TypeAlias = _typing.Literal["mark"]  # noqa: Y015
+    _WhichOneofArgType__mark: _TypeAlias = _typing.Literal["_mark", b"_mark"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__first_mark) -> _WhichOneofReturnType__first_mark | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mark) -> _WhichOneofReturnType__mark | None: ...
+
+Global___ReviewedQuestion: _TypeAlias = ReviewedQuestion  # noqa: Y015
+
+@_typing.final
+class AssignmentSummary(_message.Message):
+    """How far the class has come with an assignment."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STARTED_FIELD_NUMBER: _builtins.int
+    IN_PROGRESS_FIELD_NUMBER: _builtins.int
+    SCORED_FIELD_NUMBER: _builtins.int
+    MEAN_PERCENT_FIELD_NUMBER: _builtins.int
+    started: _builtins.int
+    """How many learners have started, have an attempt open, and have a score."""
+    in_progress: _builtins.int
+    scored: _builtins.int
+    mean_percent: _builtins.float
+    def __init__(
+        self,
+        *,
+        started: _builtins.int = ...,
+        in_progress: _builtins.int = ...,
+        scored: _builtins.int = ...,
+        mean_percent: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_percent", b"_mean_percent", "mean_percent", b"mean_percent"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_percent", b"_mean_percent", "in_progress", b"in_progress", "mean_percent", b"mean_percent", "scored", b"scored", "started", b"started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__mean_percent: _TypeAlias = _typing.Literal["mean_percent"]  # noqa: Y015
+    _WhichOneofArgType__mean_percent: _TypeAlias = _typing.Literal["_mean_percent", b"_mean_percent"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_percent) -> _WhichOneofReturnType__mean_percent | None: ...
+
+Global___AssignmentSummary: _TypeAlias = AssignmentSummary  # noqa: Y015
+
+@_typing.final
+class CreateAssignmentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    @_builtins.property
+    def assignment(self) -> Global___Assignment: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        assignment: Global___Assignment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "course", b"course", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateAssignmentRequest: _TypeAlias = CreateAssignmentRequest  # noqa: Y015
+
+@_typing.final
+class CreateAssignmentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignment(self) -> Global___Assignment: ...
+    def __init__(
+        self,
+        *,
+        assignment: Global___Assignment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateAssignmentResponse: _TypeAlias = CreateAssignmentResponse  # noqa: Y015
+
+@_typing.final
+class UpdateAssignmentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    assignment_id: _builtins.str
+    @_builtins.property
+    def assignment(self) -> Global___Assignment:
+        """All of it: what is left out goes back to its default. Its term stays. If it has a `version` that is not the stored
+        one, the call is refused with ABORTED.
+        """
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        assignment: Global___Assignment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "assignment_id", b"assignment_id", "course", b"course", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateAssignmentRequest: _TypeAlias = UpdateAssignmentRequest  # noqa: Y015
+
+@_typing.final
+class UpdateAssignmentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignment(self) -> Global___Assignment: ...
+    def __init__(
+        self,
+        *,
+        assignment: Global___Assignment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateAssignmentResponse: _TypeAlias = UpdateAssignmentResponse  # noqa: Y015
+
+@_typing.final
+class DeleteAssignmentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    assignment_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "course", b"course", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteAssignmentRequest: _TypeAlias = DeleteAssignmentRequest  # noqa: Y015
+
+@_typing.final
+class DeleteAssignmentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteAssignmentResponse: _TypeAlias = DeleteAssignmentResponse  # noqa: Y015
+
+@_typing.final
 class GetAssignmentRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -482,12 +988,196 @@ class GetAssignmentResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    SCORES_HIDDEN_FIELD_NUMBER: _builtins.int
+    scores_hidden: _builtins.bool
+    """The review time of scores has not come, so neither learners nor a platform get them."""
     @_builtins.property
     def assignment(self) -> Global___Assignment: ...
+    @_builtins.property
+    def summary(self) -> Global___AssignmentSummary: ...
     def __init__(
         self,
         *,
         assignment: Global___Assignment | None = ...,
+        summary: Global___AssignmentSummary | None = ...,
+        scores_hidden: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "scores_hidden", b"scores_hidden", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAssignmentResponse: _TypeAlias = GetAssignmentResponse  # noqa: Y015
+
+@_typing.final
+class ListAssignmentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    """By default, the current term."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___ListAssignmentsRequest: _TypeAlias = ListAssignmentsRequest  # noqa: Y015
+
+@_typing.final
+class ListAssignmentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SummariesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___AssignmentSummary: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___AssignmentSummary | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ASSIGNMENTS_FIELD_NUMBER: _builtins.int
+    SUMMARIES_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    term_id: _builtins.str
+    @_builtins.property
+    def assignments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Assignment]:
+        """In the order in which they were made."""
+
+    @_builtins.property
+    def summaries(self) -> _containers.MessageMap[_builtins.str, Global___AssignmentSummary]:
+        """By the assignment's id."""
+
+    def __init__(
+        self,
+        *,
+        assignments: _abc.Iterable[Global___Assignment] | None = ...,
+        summaries: _abc.Mapping[_builtins.str, Global___AssignmentSummary] | None = ...,
+        term_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignments", b"assignments", "summaries", b"summaries", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAssignmentsResponse: _TypeAlias = ListAssignmentsResponse  # noqa: Y015
+
+@_typing.final
+class ListLearnerAssignmentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    learner: _builtins.str
+    term_id: _builtins.str
+    """By default, the current term."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "learner", b"learner", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___ListLearnerAssignmentsRequest: _TypeAlias = ListLearnerAssignmentsRequest  # noqa: Y015
+
+@_typing.final
+class ListLearnerAssignmentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignments(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnerAssignment]:
+        """Those that are set for them, the soonest due first."""
+
+    def __init__(
+        self,
+        *,
+        assignments: _abc.Iterable[Global___LearnerAssignment] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignments", b"assignments"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLearnerAssignmentsResponse: _TypeAlias = ListLearnerAssignmentsResponse  # noqa: Y015
+
+@_typing.final
+class GetLearnerAssignmentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    WHOLE_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    assignment_id: _builtins.str
+    learner: _builtins.str
+    whole: _builtins.bool
+    """For the role manage, or where Stepwell has no keys: hide no score."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        whole: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "course", b"course", "learner", b"learner", "whole", b"whole"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLearnerAssignmentRequest: _TypeAlias = GetLearnerAssignmentRequest  # noqa: Y015
+
+@_typing.final
+class GetLearnerAssignmentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def assignment(self) -> Global___LearnerAssignment: ...
+    def __init__(
+        self,
+        *,
+        assignment: Global___LearnerAssignment | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -495,4 +1185,308 @@ class GetAssignmentResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetAssignmentResponse: _TypeAlias = GetAssignmentResponse  # noqa: Y015
+Global___GetLearnerAssignmentResponse: _TypeAlias = GetLearnerAssignmentResponse  # noqa: Y015
+
+@_typing.final
+class StartAttemptRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    assignment_id: _builtins.str
+    learner: _builtins.str
+    item: _builtins.str
+    """For problems: the one to work on. By default, the first that is not done."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        item: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "assignment_id", b"assignment_id", "course", b"course", "item", b"item", "learner", b"learner", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__item: _TypeAlias = _typing.Literal["item"]  # noqa: Y015
+    _WhichOneofArgType__item: _TypeAlias = _typing.Literal["_item", b"_item"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__item) -> _WhichOneofReturnType__item | None: ...
+
+Global___StartAttemptRequest: _TypeAlias = StartAttemptRequest  # noqa: Y015
+
+@_typing.final
+class StartAttemptResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    RESUMED_FIELD_NUMBER: _builtins.int
+    DIALOGUE_ID_FIELD_NUMBER: _builtins.int
+    resumed: _builtins.bool
+    """The attempt was open already."""
+    dialogue_id: _builtins.str
+    """For problems: the dialogue to go on with."""
+    @_builtins.property
+    def attempt(self) -> Global___AssignmentAttempt:
+        """Go on with its `test_id` or `path_id`. Practice whose goals are all mastered has finished at once."""
+
+    def __init__(
+        self,
+        *,
+        attempt: Global___AssignmentAttempt | None = ...,
+        resumed: _builtins.bool = ...,
+        dialogue_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "dialogue_id", b"dialogue_id", "resumed", b"resumed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartAttemptResponse: _TypeAlias = StartAttemptResponse  # noqa: Y015
+
+@_typing.final
+class GetAttemptRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    WHOLE_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    assignment_id: _builtins.str
+    learner: _builtins.str
+    number: _builtins.int
+    """0 means the latest."""
+    whole: _builtins.bool
+    """Where Stepwell has no keys: hide nothing, as for the role manage. Other roles gain nothing by it."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        number: _builtins.int = ...,
+        whole: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "course", b"course", "learner", b"learner", "number", b"number", "whole", b"whole"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAttemptRequest: _TypeAlias = GetAttemptRequest  # noqa: Y015
+
+@_typing.final
+class GetAttemptResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ProblemsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _course_pb2.Question: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _course_pb2.Question | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    SHOWS_MARKS_FIELD_NUMBER: _builtins.int
+    SHOWS_KEYS_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    UNREACHED_FIELD_NUMBER: _builtins.int
+    STOP_REASON_FIELD_NUMBER: _builtins.int
+    RESCORINGS_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    shows_marks: _builtins.bool
+    """For a test: what the caller may see of it by now."""
+    shows_keys: _builtins.bool
+    unreached: _builtins.int
+    stop_reason: _cat_pb2.StopReason.ValueType
+    @_builtins.property
+    def attempt(self) -> Global___AssignmentAttempt: ...
+    @_builtins.property
+    def assignment(self) -> Global___LearnerAssignment: ...
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewedQuestion]:
+        """With `shows_marks`: the questions that were asked, and how many more counted as wrong because it ended early."""
+
+    @_builtins.property
+    def rescorings(self) -> _containers.RepeatedCompositeFieldContainer[_cat_pb2.Rescoring]:
+        """Only where nothing is hidden: the test's corrections, oldest first."""
+
+    @_builtins.property
+    def problems(self) -> _containers.MessageMap[_builtins.str, _course_pb2.Question]:
+        """For problems: the question of each, by its item, unless a test of the learner's is asking it now."""
+
+    def __init__(
+        self,
+        *,
+        attempt: Global___AssignmentAttempt | None = ...,
+        assignment: Global___LearnerAssignment | None = ...,
+        shows_marks: _builtins.bool = ...,
+        shows_keys: _builtins.bool = ...,
+        questions: _abc.Iterable[Global___ReviewedQuestion] | None = ...,
+        unreached: _builtins.int = ...,
+        stop_reason: _cat_pb2.StopReason.ValueType = ...,
+        rescorings: _abc.Iterable[_cat_pb2.Rescoring] | None = ...,
+        problems: _abc.Mapping[_builtins.str, _course_pb2.Question] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "attempt", b"attempt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "attempt", b"attempt", "problems", b"problems", "questions", b"questions", "rescorings", b"rescorings", "shows_keys", b"shows_keys", "shows_marks", b"shows_marks", "stop_reason", b"stop_reason", "unreached", b"unreached"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAttemptResponse: _TypeAlias = GetAttemptResponse  # noqa: Y015
+
+@_typing.final
+class EndAttemptRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    assignment_id: _builtins.str
+    learner: _builtins.str
+    number: _builtins.int
+    """0 means the latest."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "course", b"course", "learner", b"learner", "number", b"number", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndAttemptRequest: _TypeAlias = EndAttemptRequest  # noqa: Y015
+
+@_typing.final
+class EndAttemptResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def attempt(self) -> Global___AssignmentAttempt: ...
+    def __init__(
+        self,
+        *,
+        attempt: Global___AssignmentAttempt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndAttemptResponse: _TypeAlias = EndAttemptResponse  # noqa: Y015
+
+@_typing.final
+class ListGradesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    assignment_id: _builtins.str
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        assignment_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "course", b"course", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGradesRequest: _TypeAlias = ListGradesRequest  # noqa: Y015
+
+@_typing.final
+class ListGradesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class NamesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GRADES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    @_builtins.property
+    def grades(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grade]:
+        """Of the learners who have started, by their ids."""
+
+    @_builtins.property
+    def names(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The names that the class list has for them, by id."""
+
+    def __init__(
+        self,
+        *,
+        grades: _abc.Iterable[Global___Grade] | None = ...,
+        next_page_token: _builtins.str = ...,
+        names: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grades", b"grades", "names", b"names", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGradesResponse: _TypeAlias = ListGradesResponse  # noqa: Y015
