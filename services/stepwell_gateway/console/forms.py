@@ -1,4 +1,4 @@
-"""Reads the forms of tests, practice and the tutor."""
+"""Reads the console's forms, and words their errors."""
 
 import math
 from collections.abc import Mapping
@@ -7,14 +7,18 @@ from contextlib import suppress
 from grpc import StatusCode
 
 from stepwell.client import CallError
+from stepwell.client.wording.timing import seconds_in
 from stepwell.course.grading.keys import MAX_PIECES
 from stepwell.course.grading.pieces import join_pieces
 from stepwell.errors import InputError
+from stepwell.limits import TIME_LIMIT_SECONDS
 from stepwell.v1.response_pb2 import Answer
+from stepwell_gateway.console.rendering.page_words import NO_LABELS, in_page_words
 
 GUEST = "guest"
 RECENT_SESSIONS = 5
 
+_MAX_DIGITS = 9
 _ANSWER_OF_BUTTON = {"right": Answer(score=1), "wrong": Answer(score=0), "skip": Answer(skipped=True)}
 
 
@@ -48,27 +52,43 @@ def _ordering(values: list[str]) -> str:
     return join_pieces(ranked[rank] for rank in places)
 
 
-def integer_field(fields: Mapping[str, str], name: str) -> int:
-    given = fields.get(name, "").strip()
-    if not (given.isascii() and given.isdecimal() and len(given) < 10):
-        raise InputError(f"The {name} must be a whole number.")
+def integer_field(fields: Mapping[str, str], name: str, label: str = "") -> int:
+    """Return the whole number in a field. `label` names it in an error, as in "number of questions"."""
+    given, label = fields.get(name, "").strip(), label or name.replace("_", " ")
+    if not (given.isascii() and given.isdecimal()):
+        raise InputError(f"The {label} must be a whole number.")
+    if len(given) > _MAX_DIGITS:
+        raise InputError(f"The {label} is too large.")
     return int(given)
 
 
-def number_field(fields: Mapping[str, str], name: str) -> float | None:
-    """Return the number in a field, or None if it was left empty."""
+def number_field(fields: Mapping[str, str], name: str, label: str = "") -> float | None:
+    """Return the number in a field, or None if it was left empty. `label` names it in an error."""
     if not (given := fields.get(name, "").strip()):
         return None
     with suppress(ValueError):
         if math.isfinite(value := float(given)):
             return value
-    raise InputError(f"The {name.replace('_', ' ')} must be a number.")
+    raise InputError(f"The {label or name.replace('_', ' ')} must be a number.")
 
 
-def form_error_message(error: InputError | CallError) -> str:
-    """Return the message to show above the form. Raise the error again if changing the form cannot fix it."""
+def minutes_field(fields: Mapping[str, str], name: str, label: str) -> int | None:
+    """Return as seconds the minutes in a field, or None if it was left empty. `label` names it in an error."""
+    if (minutes := number_field(fields, name, label)) is None:
+        return None
+    if not 0 <= minutes <= (most := TIME_LIMIT_SECONDS // 60):
+        raise InputError(f"The {label} is {minutes:,.10g} minutes. It must be from 0 to {most:,}.")
+    return seconds_in(label, minutes)
+
+
+def form_error_message(error: InputError | CallError, labels: Mapping[str, str] = NO_LABELS) -> str:
+    """Return the message to show above the form. Raise the error again if changing the form cannot fix it.
+
+    The message names no field, flag or command. `labels` has this form's own words for a request's fields, such as
+    `{"max_items": "length of the test"}`, where those of `page_words` do not fit.
+    """
     if isinstance(error, InputError) or error.code in (StatusCode.INVALID_ARGUMENT, StatusCode.FAILED_PRECONDITION):
-        return str(error)
+        return in_page_words(str(error), labels)
     if error.code in (StatusCode.ABORTED, StatusCode.ALREADY_EXISTS):
         return "That page was out of date, so nothing was changed. This is the current one."
     raise error

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Parameters, Step
-from stepwell_gateway.console.rendering.wording import flags_to_form_labels
+from stepwell_gateway.console.rendering.page_words import in_page_words
 from tests.support.browser import PHONE, overflow, press, tab_to
 from tests.support.calls import unique
 from tests.support.gateway import http_to, new_course, ok
@@ -59,7 +59,7 @@ def test_moodles_report_is_uploaded_understood_and_imported(page, data):
     ],
 )
 def test_a_note_names_the_forms_choices_and_not_flags(note, shown):
-    assert flags_to_form_labels(note) == shown
+    assert in_page_words(note) == shown
 
 
 def test_a_test_is_taken_by_keyboard_with_a_reason_for_each_question(page, http):

@@ -15,14 +15,15 @@ from stepwell.v1.response_pb2 import Origin
 from stepwell.v1.simulator_pb2 import CohortStatus
 from stepwell_gateway.console.rendering.assets import static_url
 from stepwell_gateway.console.rendering.mathml import maths
+from stepwell_gateway.console.rendering.page_words import in_page_words
 from stepwell_gateway.console.rendering.plots import ability_position, inline_svg
 from stepwell_gateway.console.rendering.questions import choice_value, fits_a_menu, quoting, rich, right_answer
-from stepwell_gateway.console.rendering.wording import flags_to_form_labels, format_time
+from stepwell_gateway.console.rendering.wording import format_time
 from stepwell_gateway.console.urls import url
 
 _FILTERS = (
     *(formats.number, formats.count, pluralize, formats.percent, rules.concept_title),
-    *(maths, rich, quoting, right_answer, strip_label, inline_svg, ability_position, format_time, flags_to_form_labels),
+    *(maths, rich, quoting, right_answer, strip_label, inline_svg, ability_position, format_time, in_page_words),
 )
 # A template calls a filter by its function's name.
 FILTERS = {one.__name__: one for one in _FILTERS} | {"mastery": rules.percent}
