@@ -2,6 +2,7 @@
 
 from stepwell.runtime.service import ServiceParts
 from stepwell_classroom.context import Context
+from stepwell_classroom.deliveries import tables  # noqa: F401
 
 
 async def build(context: Context) -> ServiceParts:

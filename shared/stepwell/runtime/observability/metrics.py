@@ -67,6 +67,10 @@ TOP_EXPOSURE = Gauge(
 SIMULATED_LEARNERS = Counter("stepwell_simulated_learners", "Learners of a cohort who have finished.", _COURSE)
 WAITING_SHARDS = Gauge("stepwell_cohort_shards", "Shards of cohorts that are waiting or running (shared).", _SERVICE)
 
+DELIVERY_TRIES = Counter("stepwell_delivery_tries", "Tries to send a score or a webhook.", ("kind", "outcome"))
+DELIVERIES = Gauge("stepwell_deliveries", "Pending or failed scores and webhooks (shared).", ("kind", "state"))
+DELIVERY_AGE = Gauge("stepwell_delivery_age_seconds", "How long the oldest pending one has waited (shared).", ("kind",))
+
 LLM_ASKS = Counter("stepwell_llm_asks", "Times that an agent asked the language model.", _ROLE)
 LLM_FALLBACKS = Counter("stepwell_llm_fallbacks", "Asks that got no usable reply.", (*_ROLE, "kind"))
 LLM_CALLS = Counter("stepwell_llm_calls", "Requests sent to the model's server, retries too.", (*_ROLE, "outcome"))
