@@ -87,10 +87,20 @@ services:
     environment: {<<: *settings, STEPWELL_KEY_FILE: /data/evaluator.key}
     ports: ["127.0.0.1:50056:50051"]
 
+  classroom:
+    <<: *service
+    command: [serve, classroom]
+    environment: {<<: *settings, STEPWELL_KEY_FILE: /data/classroom.key}
+    ports: ["127.0.0.1:50057:50051"]
+
   gateway:
     <<: *service
     command: [serve, gateway]
-    environment: {<<: *serving, STEPWELL_GATEWAY_SECRET: "${STEPWELL_GATEWAY_SECRET:-}"}
+    environment:
+      <<: *serving
+      STEPWELL_KEY_FILE: /data/gateway.key
+      STEPWELL_GATEWAY_SECRET: ${STEPWELL_GATEWAY_SECRET:-}
+      STEPWELL_PUBLIC_URL: ${STEPWELL_PUBLIC_URL:-}
     ports: ["127.0.0.1:8080:8080"]
 
   keys:

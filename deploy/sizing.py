@@ -9,11 +9,12 @@ CPU_MS = {
     "path-recommender": 2.92,
     "tutor": 0.53,
     "evaluator": 0.18,
+    "classroom": 0.5,
     "gateway": 2.0,
 }
 """Each service's CPU milliseconds for one answer of the default mix. After a change, run `python -m deploy.generate`.
 
-They are from the benchmark `capacity`, which does not use the gateway: its figure is an estimate.
+They are from the benchmark `capacity`, which uses neither the classroom nor the gateway: their figures are estimates.
 """
 POSTGRESQL_CPU_MS = 3.04
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Self
 
 from deploy.local.processes import THIS_MACHINE, Host, Process, free_port, wait_until_ready
+from stepwell.client.addresses import SERVICES
 
-SERVICES = ("psychometrics-inference", "cat-selector", "path-recommender", "tutor", "learner-simulator", "evaluator")
 GATEWAY = "gateway"
 SERVED = (*SERVICES, GATEWAY)
 """All that `stepwell serve` can run."""

@@ -19,4 +19,5 @@ scrape_configs:
           - tutor:8080
           - learner-simulator:8080
           - evaluator:8080
+          - classroom:8080
           - gateway:8080

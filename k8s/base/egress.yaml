@@ -22,3 +22,17 @@ spec:
             matchLabels: {app.kubernetes.io/part-of: stepwell, app.kubernetes.io/component: service}
       ports:
         - {port: 50051}
+---
+# Only the classroom calls platforms and webhooks. Patch the port if one of them has another.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: stepwell-platforms
+spec:
+  podSelector:
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [classroom]}
+  policyTypes: [Egress]
+  egress:
+    - ports:
+        - {port: 443}

@@ -14,6 +14,7 @@ resources:
   - tutor
   - learner-simulator
   - evaluator
+  - classroom
   - gateway
 
 labels:

@@ -1,5 +1,14 @@
 """What a course's archive holds of the classroom."""
 
 from stepwell.runtime.archive.layout import ArchiveLayout
+from stepwell.v1.visits_pb2 import Visit
+from stepwell_classroom.visits.tables import visits
 
-ARCHIVING = ArchiveLayout()
+ARCHIVING = ArchiveLayout(
+    messages={
+        visits.c.visit: Visit,
+    },
+    left_out=[
+        visits,
+    ],
+)

@@ -63,10 +63,10 @@ def test_compose_runs_a_service_with_its_own_key_where_prometheus_looks_for_it(s
     assert f"{service}:{settings.http_port}" in scraped()
 
 
-def test_compose_runs_the_gateway_with_no_key_database_or_kafka(monkeypatch):
+def test_compose_runs_the_gateway_with_its_key_and_no_database_or_kafka(monkeypatch):
     container = compose()[GATEWAY]
     settings = settings_from(container["environment"], monkeypatch)
-    assert (settings.key_file, settings.database_url, settings.kafka) == (None, None, "")
+    assert (settings.key_file, settings.database_url, settings.kafka) == (Path("/data/gateway.key"), None, "")
     assert [port["target"] for port in container["ports"]] == [settings.http_port]
     assert f"{GATEWAY}:{settings.http_port}" in scraped()
 
@@ -96,6 +96,6 @@ def test_each_service_gets_a_key_and_keeps_it_at_the_next_start(tmp_path):
         return {file.stem: file.read_text() for file in tmp_path.glob("keys/*.key")}
 
     keys = make_keys()
-    assert set(keys) == set(SERVICES)
-    assert len(set(keys.values())) == len(SERVICES)
+    assert set(keys) == {*SERVICES, GATEWAY}
+    assert len(set(keys.values())) == len(keys)
     assert make_keys() == keys

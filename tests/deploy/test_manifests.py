@@ -51,8 +51,7 @@ def test_a_services_objects_concern_that_service_alone(service):
         assert selected(selector, objects) == {service}
     assert spec["HorizontalPodAutoscaler"]["scaleTargetRef"]["name"] == service
     assert pod["containers"][0]["args"] == ["serve", service]
-    own = [] if service == GATEWAY else [f"{service}.key"]
-    assert [item["key"] for item in pod["volumes"][0]["secret"]["items"]] == ["keys.json", *own]
+    assert [item["key"] for item in pod["volumes"][0]["secret"]["items"]] == ["keys.json", f"{service}.key"]
     ports = {port["name"] for port in pod["containers"][0]["ports"]}
     assert {port["targetPort"] for port in spec["Service"]["ports"]} <= ports
 
@@ -62,7 +61,15 @@ def test_each_service_is_reached_by_those_that_call_it_and_by_no_other():
     calls = {(caller, callee) for caller in labels for callee in SERVICES if admits(callee, "grpc", labels[caller])}
     assert calls == {(caller, "psychometrics-inference") for caller in SERVICES} | {
         (caller, callee) for caller in ("learner-simulator", GATEWAY) for callee in SERVICES
-    } | {pair for other in ("tutor", "path-recommender") for pair in ((other, "cat-selector"), ("cat-selector", other))}
+    } | {
+        pair for other in ("tutor", "path-recommender") for pair in ((other, "cat-selector"), ("cat-selector", other))
+    } | {("classroom", callee) for callee in ("cat-selector", "path-recommender", "tutor")}
+
+
+def test_only_the_classroom_may_call_platforms():
+    objects = manifests("overlays/development")
+    policy = of_kind(objects, "NetworkPolicy")["stepwell-platforms"]["spec"]
+    assert selected(policy["podSelector"], objects) == {"classroom"}
 
 
 @pytest.mark.parametrize("service", SERVICES)

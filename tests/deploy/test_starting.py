@@ -92,8 +92,8 @@ def test_compose_and_kubernetes_start_a_service_alike():
         assert pod.arguments == container.arguments == ["serve", service]
         # Kubernetes has the language model's settings in a component.
         own = {name for name in container.settings if not name.startswith("STEPWELL_LLM_")}
-        secret = "STEPWELL_GATEWAY_SECRET" if service == GATEWAY else "STEPWELL_DATABASE_URL"
-        assert own - set(pod.settings) == {secret}
+        added = {"STEPWELL_GATEWAY_SECRET", "STEPWELL_PUBLIC_URL"} if service == GATEWAY else {"STEPWELL_DATABASE_URL"}
+        assert own - set(pod.settings) == added
 
 
 async def test_the_pods_become_ready_and_run_a_cohort_with_their_own_keys(root, postgres_server, kafka_server):

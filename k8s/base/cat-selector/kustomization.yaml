@@ -8,7 +8,7 @@ labels:
     includeSelectors: true
 
 patches:
-  # Practice and the tutor ask which items are open in a learner's tests.
+  # Practice and the tutor ask which items are open in a learner's tests. The classroom starts attempts.
   - target: {kind: NetworkPolicy}
     patch: |-
       - op: add
@@ -17,4 +17,4 @@ patches:
           podSelector:
             matchExpressions:
               - {key: app.kubernetes.io/part-of, operator: In, values: [stepwell]}
-              - {key: app.kubernetes.io/name, operator: In, values: [path-recommender, tutor]}
+              - {key: app.kubernetes.io/name, operator: In, values: [path-recommender, tutor, classroom]}

@@ -13,9 +13,8 @@ patches:
       # As a component of its own, it is outside the policy that lets the services reach PostgreSQL and Kafka.
       - {op: replace, path: /spec/template/metadata/labels/app.kubernetes.io~1component, value: gateway}
       - {op: add, path: /spec/template/metadata/labels/stepwell~1client, value: "true"}
-      # It has neither their credentials nor a key: each call carries the key of its caller.
+      # It has none of their credentials.
       - {op: replace, path: /spec/template/spec/containers/0/envFrom/1/secretRef/name, value: stepwell-gateway}
-      - {op: replace, path: /spec/template/spec/volumes/0/secret/items, value: [{key: keys.json, path: keys.json}]}
       - {op: replace, path: /spec/template/spec/containers/0/ports, value: [{name: http, containerPort: 8080}]}
       # An upload is written to /tmp, and then read whole.
       - {op: replace, path: /spec/template/spec/volumes/1/emptyDir/sizeLimit, value: 2Gi}

@@ -8,7 +8,7 @@ labels:
     includeSelectors: true
 
 patches:
-  # cat-selector announces a test, and asks what its learner has been shown.
+  # cat-selector announces a test, and asks what its learner has been shown. The classroom starts attempts.
   - target: {kind: NetworkPolicy}
     patch: |-
       - op: add
@@ -17,4 +17,4 @@ patches:
           podSelector:
             matchExpressions:
               - {key: app.kubernetes.io/part-of, operator: In, values: [stepwell]}
-              - {key: app.kubernetes.io/name, operator: In, values: [cat-selector]}
+              - {key: app.kubernetes.io/name, operator: In, values: [cat-selector, classroom]}

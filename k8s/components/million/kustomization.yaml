@@ -1,7 +1,7 @@
 # Written by `python -m deploy.generate`. Edit deploy/sizing.py instead.
 #
 # Sizes Stepwell for 1,000,000 learners at once, who each answer every 30 seconds. List it after `keda`.
-# Its pods open up to 8,953 database connections. Put PgBouncer between, in transaction mode,
+# Its pods open up to 9,471 database connections. Put PgBouncer between, in transaction mode,
 # with that max_client_conn and about 507 server connections in all.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
@@ -53,6 +53,10 @@ patches:
     patch: |-
       - {op: replace, path: /spec/minReplicaCount, value: 12}
       - {op: replace, path: /spec/maxReplicaCount, value: 24}
+  - target: {kind: HorizontalPodAutoscaler, name: classroom}
+    patch: |-
+      - {op: replace, path: /spec/minReplicas, value: 34}
+      - {op: replace, path: /spec/maxReplicas, value: 68}
   - target: {kind: HorizontalPodAutoscaler, name: gateway}
     patch: |-
       - {op: replace, path: /spec/minReplicas, value: 134}

@@ -56,8 +56,8 @@ def serve(
         str,
         typer.Argument(
             metavar="SERVICE",
-            help="psychometrics-inference, cat-selector, path-recommender, tutor, learner-simulator, evaluator "
-            "or gateway.",
+            help="psychometrics-inference, cat-selector, path-recommender, tutor, learner-simulator, evaluator, "
+            "classroom or gateway.",
         ),
     ],
     host: Host = None,

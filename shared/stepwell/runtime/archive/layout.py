@@ -6,7 +6,7 @@ Of the runtime's tables, an archive holds only a course's erasures. The events o
 `logs`, `gaps`, `delays` and `resendings` are about this Stepwell's Kafka.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,13 +25,15 @@ class ArchiveLayout:
 
     `messages` gives the type in each column that holds one. Other binary columns must not hold the course's name.
     `formats` has the newest format of each table whose archived rows may be of a later one than the first.
-    `course_columns` are those that name a row's course in a table with no column `course`. The hooks are given the
-    course's name, and raise to refuse. `after_load` is also given the caller's key.
+    `course_columns` are those that name a row's course in a table with no column `course`. `left_out` are the tables
+    that must not be copied, such as those of secrets. The hooks are given the course's name, and raise to refuse.
+    `after_load` is also given the caller's key.
     """
 
     messages: Mapping[Column[Any], type[Message]] = field(default_factory=dict)
     formats: Mapping[Table, int] = field(default_factory=dict)
     course_columns: Mapping[Table, Column[Any]] = field(default_factory=dict)
+    left_out: Collection[Table] = ()
     before_save: Callable[[Connection, str], object] = lambda *_: None
     before_load: Callable[[Transaction, str], object] = lambda *_: None
     after_load: Callable[[Transaction, str, ApiKey | None], object] = lambda *_: None
@@ -41,7 +43,8 @@ class ArchiveLayout:
 
         The steps of sessions are left out, as each session is saved whole.
         """
-        named = {table: table.c.get("course", self.course_columns.get(table)) for table in metadata.sorted_tables}
+        kept = (table for table in metadata.sorted_tables if table not in self.left_out)
+        named = {table: table.c.get("course", self.course_columns.get(table)) for table in kept}
         return {table: column for table, column in named.items() if column is not None and not table.foreign_keys}
 
     def rows(self, connection: Connection, table: Table, query: Query) -> Iterator[tuple[Any, ...]]:
