@@ -23,21 +23,91 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from stepwell.v1 import assignments_pb2 as stepwell_dot_v1_dot_assignments__pb2
+from stepwell.v1 import course_pb2 as stepwell_dot_v1_dot_course__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19stepwell/v1/classes.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"]\n\x04Term\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12+\n\x07\x63reated\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\x06Member\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06groups\x18\x03 \x03(\t\x12\x0c\n\x04left\x18\x04 \x01(\x08\"\"\n\x10ListTermsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"5\n\x11ListTermsResponse\x12 \n\x05terms\x18\x01 \x03(\x0b\x32\x11.stepwell.v1.Termb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19stepwell/v1/classes.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dstepwell/v1/assignments.proto\x1a\x18stepwell/v1/course.proto\"]\n\x04Term\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12+\n\x07\x63reated\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\x06Member\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06groups\x18\x03 \x03(\t\x12\x0c\n\x04left\x18\x04 \x01(\x08\"\"\n\x10ListTermsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"5\n\x11ListTermsResponse\x12 \n\x05terms\x18\x01 \x03(\x0b\x32\x11.stepwell.v1.Term\"X\n\x11\x43reateTermRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tcopy_from\x18\x04 \x01(\t\"5\n\x12\x43reateTermResponse\x12\x1f\n\x04term\x18\x01 \x01(\x0b\x32\x11.stepwell.v1.Term\"V\n\x11RenameTermRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0f\n\x07term_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\"5\n\x12RenameTermResponse\x12\x1f\n\x04term\x18\x01 \x01(\x0b\x32\x11.stepwell.v1.Term\"\xa9\x01\n\x11\x41\x64\x64MembersRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12$\n\x07members\x18\x04 \x03(\x0b\x32\x13.stepwell.v1.Member\x12\x10\n\x08\x66rom_log\x18\x05 \x01(\x08\x12\x16\n\x0eonly_newcomers\x18\x06 \x01(\x08\x42\n\n\x08_term_id\"4\n\x12\x41\x64\x64MembersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x05\"\x8a\x01\n\x13UpdateMemberRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07learner\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0e\n\x06groups\x18\x06 \x03(\tB\n\n\x08_term_id\";\n\x14UpdateMemberResponse\x12#\n\x06member\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Member\"\xb3\x01\n\x12\x45\x64itMembersRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x10\n\x08learners\x18\x04 \x03(\t\x12\x14\n\njoin_group\x18\x05 \x01(\tH\x00\x12\x15\n\x0bleave_group\x18\x06 \x01(\tH\x00\x12\x0e\n\x04left\x18\x07 \x01(\x08H\x00\x42\x08\n\x06\x63hangeB\n\n\x08_term_id\"&\n\x13\x45\x64itMembersResponse\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\x05\"U\n\x10GetMemberRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07learner\x18\x03 \x01(\tB\n\n\x08_term_id\"F\n\x11GetMemberResponse\x12#\n\x06member\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Member\x12\x0c\n\x04link\x18\x02 \x01(\t\"\x9a\x01\n\x12ListMembersRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05group\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x0c\n\x04left\x18\x05 \x01(\x08\x12\x11\n\tpage_size\x18\x06 \x01(\x05\x12\x12\n\npage_token\x18\x07 \x01(\tB\n\n\x08_term_id\"T\n\x13ListMembersResponse\x12$\n\x07members\x18\x01 \x03(\x0b\x32\x13.stepwell.v1.Member\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"T\n\x11ListGroupsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05\x63ount\x18\x03 \x01(\x08\x42\n\n\x08_term_id\"R\n\x12ListGroupsResponse\x12\x0e\n\x06groups\x18\x01 \x03(\t\x12\r\n\x05sizes\x18\x02 \x03(\x05\x12\x0f\n\x07members\x18\x03 \x01(\x05\x12\x0c\n\x04left\x18\x04 \x01(\x05\"A\n\x0cPersonalLink\x12#\n\x06member\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Member\x12\x0c\n\x04path\x18\x02 \x01(\t\"\x8b\x01\n\x12\x43reateLinksRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07learner\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\r\n\x05group\x18\x05 \x01(\tB\n\n\x08_term_idB\n\n\x08_learner\"?\n\x13\x43reateLinksResponse\x12(\n\x05links\x18\x01 \x03(\x0b\x32\x19.stepwell.v1.PersonalLink\"k\n\x12ReplaceLinkRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x07term_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07learner\x18\x04 \x01(\tB\n\n\x08_term_id\">\n\x13ReplaceLinkResponse\x12\'\n\x04link\x18\x01 \x01(\x0b\x32\x19.stepwell.v1.PersonalLink\"5\n\x0fOpenLinkRequest\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x12\n\ncheck_only\x18\x02 \x01(\x08\"1\n\x10OpenLinkResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\"\x92\x02\n\x13GetGradebookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05group\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x0c\n\x04left\x18\x05 \x01(\x08\x12%\n\x05state\x18\x06 \x01(\x0e\x32\x16.stepwell.v1.WorkState\x12\x1a\n\rassignment_id\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x0c\n\x04sort\x18\x08 \x01(\t\x12\x12\n\ndescending\x18\t \x01(\x08\x12\x11\n\tpage_size\x18\n \x01(\x05\x12\x12\n\npage_token\x18\x0b \x01(\tB\n\n\x08_term_idB\x10\n\x0e_assignment_id\"\xd6\x03\n\x14GetGradebookResponse\x12\x39\n\x07\x63olumns\x18\x01 \x03(\x0b\x32(.stepwell.v1.GetGradebookResponse.Column\x12\x33\n\x04rows\x18\x02 \x03(\x0b\x32%.stepwell.v1.GetGradebookResponse.Row\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x1ai\n\x06\x43olumn\x12\x15\n\rassignment_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\'\n\x03\x64ue\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\thas_bands\x18\x04 \x01(\x08\x1aK\n\x04\x43\x65ll\x12!\n\x05grade\x18\x01 \x01(\x0b\x32\x12.stepwell.v1.Grade\x12\x0f\n\x07missing\x18\x02 \x01(\x08\x12\x0f\n\x07not_set\x18\x03 \x01(\x08\x1a}\n\x03Row\x12#\n\x06member\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Member\x12\x35\n\x05\x63\x65lls\x18\x02 \x03(\x0b\x32&.stepwell.v1.GetGradebookResponse.Cell\x12\x11\n\x04mean\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_mean\"\xaa\x01\n\x0eGetGridRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05group\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\tB\n\n\x08_term_id\"\x9d\x01\n\x0fGetGridResponse\x12\x10\n\x08\x63oncepts\x18\x01 \x03(\t\x12$\n\x07members\x18\x02 \x03(\x0b\x32\x13.stepwell.v1.Member\x12%\n\x04rows\x18\x03 \x03(\x0b\x32\x17.stepwell.v1.MasteryRow\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\x12\x12\n\nreordering\x18\x05 \x01(\x08\"Y\n\x16GetClassMasteryRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07term_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05group\x18\x03 \x01(\tB\n\n\x08_term_id\"\xde\x01\n\x17GetClassMasteryResponse\x12>\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32,.stepwell.v1.GetClassMasteryResponse.Concept\x12\x0f\n\x07members\x18\x02 \x01(\x05\x1ar\n\x07\x43oncept\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x10\n\x08\x61ssessed\x18\x02 \x01(\x05\x12\x10\n\x08mastered\x18\x03 \x01(\x05\x12\x0c\n\x04mean\x18\x04 \x01(\x01\x12$\n\x07weakest\x18\x05 \x03(\x0b\x32\x13.stepwell.v1.Member*T\n\tWorkState\x12\x1a\n\x16WORK_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12WORK_STATE_MISSING\x10\x01\x12\x13\n\x0fWORK_STATE_LATE\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.classes_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TERM']._serialized_start=75
-  _globals['_TERM']._serialized_end=168
-  _globals['_MEMBER']._serialized_start=170
-  _globals['_MEMBER']._serialized_end=239
-  _globals['_LISTTERMSREQUEST']._serialized_start=241
-  _globals['_LISTTERMSREQUEST']._serialized_end=275
-  _globals['_LISTTERMSRESPONSE']._serialized_start=277
-  _globals['_LISTTERMSRESPONSE']._serialized_end=330
+  _globals['_WORKSTATE']._serialized_start=3851
+  _globals['_WORKSTATE']._serialized_end=3935
+  _globals['_TERM']._serialized_start=132
+  _globals['_TERM']._serialized_end=225
+  _globals['_MEMBER']._serialized_start=227
+  _globals['_MEMBER']._serialized_end=296
+  _globals['_LISTTERMSREQUEST']._serialized_start=298
+  _globals['_LISTTERMSREQUEST']._serialized_end=332
+  _globals['_LISTTERMSRESPONSE']._serialized_start=334
+  _globals['_LISTTERMSRESPONSE']._serialized_end=387
+  _globals['_CREATETERMREQUEST']._serialized_start=389
+  _globals['_CREATETERMREQUEST']._serialized_end=477
+  _globals['_CREATETERMRESPONSE']._serialized_start=479
+  _globals['_CREATETERMRESPONSE']._serialized_end=532
+  _globals['_RENAMETERMREQUEST']._serialized_start=534
+  _globals['_RENAMETERMREQUEST']._serialized_end=620
+  _globals['_RENAMETERMRESPONSE']._serialized_start=622
+  _globals['_RENAMETERMRESPONSE']._serialized_end=675
+  _globals['_ADDMEMBERSREQUEST']._serialized_start=678
+  _globals['_ADDMEMBERSREQUEST']._serialized_end=847
+  _globals['_ADDMEMBERSRESPONSE']._serialized_start=849
+  _globals['_ADDMEMBERSRESPONSE']._serialized_end=901
+  _globals['_UPDATEMEMBERREQUEST']._serialized_start=904
+  _globals['_UPDATEMEMBERREQUEST']._serialized_end=1042
+  _globals['_UPDATEMEMBERRESPONSE']._serialized_start=1044
+  _globals['_UPDATEMEMBERRESPONSE']._serialized_end=1103
+  _globals['_EDITMEMBERSREQUEST']._serialized_start=1106
+  _globals['_EDITMEMBERSREQUEST']._serialized_end=1285
+  _globals['_EDITMEMBERSRESPONSE']._serialized_start=1287
+  _globals['_EDITMEMBERSRESPONSE']._serialized_end=1325
+  _globals['_GETMEMBERREQUEST']._serialized_start=1327
+  _globals['_GETMEMBERREQUEST']._serialized_end=1412
+  _globals['_GETMEMBERRESPONSE']._serialized_start=1414
+  _globals['_GETMEMBERRESPONSE']._serialized_end=1484
+  _globals['_LISTMEMBERSREQUEST']._serialized_start=1487
+  _globals['_LISTMEMBERSREQUEST']._serialized_end=1641
+  _globals['_LISTMEMBERSRESPONSE']._serialized_start=1643
+  _globals['_LISTMEMBERSRESPONSE']._serialized_end=1727
+  _globals['_LISTGROUPSREQUEST']._serialized_start=1729
+  _globals['_LISTGROUPSREQUEST']._serialized_end=1813
+  _globals['_LISTGROUPSRESPONSE']._serialized_start=1815
+  _globals['_LISTGROUPSRESPONSE']._serialized_end=1897
+  _globals['_PERSONALLINK']._serialized_start=1899
+  _globals['_PERSONALLINK']._serialized_end=1964
+  _globals['_CREATELINKSREQUEST']._serialized_start=1967
+  _globals['_CREATELINKSREQUEST']._serialized_end=2106
+  _globals['_CREATELINKSRESPONSE']._serialized_start=2108
+  _globals['_CREATELINKSRESPONSE']._serialized_end=2171
+  _globals['_REPLACELINKREQUEST']._serialized_start=2173
+  _globals['_REPLACELINKREQUEST']._serialized_end=2280
+  _globals['_REPLACELINKRESPONSE']._serialized_start=2282
+  _globals['_REPLACELINKRESPONSE']._serialized_end=2344
+  _globals['_OPENLINKREQUEST']._serialized_start=2346
+  _globals['_OPENLINKREQUEST']._serialized_end=2399
+  _globals['_OPENLINKRESPONSE']._serialized_start=2401
+  _globals['_OPENLINKRESPONSE']._serialized_end=2450
+  _globals['_GETGRADEBOOKREQUEST']._serialized_start=2453
+  _globals['_GETGRADEBOOKREQUEST']._serialized_end=2727
+  _globals['_GETGRADEBOOKRESPONSE']._serialized_start=2730
+  _globals['_GETGRADEBOOKRESPONSE']._serialized_end=3200
+  _globals['_GETGRADEBOOKRESPONSE_COLUMN']._serialized_start=2891
+  _globals['_GETGRADEBOOKRESPONSE_COLUMN']._serialized_end=2996
+  _globals['_GETGRADEBOOKRESPONSE_CELL']._serialized_start=2998
+  _globals['_GETGRADEBOOKRESPONSE_CELL']._serialized_end=3073
+  _globals['_GETGRADEBOOKRESPONSE_ROW']._serialized_start=3075
+  _globals['_GETGRADEBOOKRESPONSE_ROW']._serialized_end=3200
+  _globals['_GETGRIDREQUEST']._serialized_start=3203
+  _globals['_GETGRIDREQUEST']._serialized_end=3373
+  _globals['_GETGRIDRESPONSE']._serialized_start=3376
+  _globals['_GETGRIDRESPONSE']._serialized_end=3533
+  _globals['_GETCLASSMASTERYREQUEST']._serialized_start=3535
+  _globals['_GETCLASSMASTERYREQUEST']._serialized_end=3624
+  _globals['_GETCLASSMASTERYRESPONSE']._serialized_start=3627
+  _globals['_GETCLASSMASTERYRESPONSE']._serialized_end=3849
+  _globals['_GETCLASSMASTERYRESPONSE_CONCEPT']._serialized_start=3735
+  _globals['_GETCLASSMASTERYRESPONSE_CONCEPT']._serialized_end=3849
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,9 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from stepwell.v1 import assignments_pb2 as _assignments_pb2
+from stepwell.v1 import course_pb2 as _course_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +21,25 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _WorkState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _WorkStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WorkState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    WORK_STATE_UNSPECIFIED: _WorkState.ValueType  # 0
+    WORK_STATE_MISSING: _WorkState.ValueType  # 1
+    """The learner has no mark, and their due date, or else their closing date, has passed."""
+    WORK_STATE_LATE: _WorkState.ValueType  # 2
+
+class WorkState(_WorkState, metaclass=_WorkStateEnumTypeWrapper): ...
+
+WORK_STATE_UNSPECIFIED: WorkState.ValueType  # 0
+WORK_STATE_MISSING: WorkState.ValueType  # 1
+"""The learner has no mark, and their due date, or else their closing date, has passed."""
+WORK_STATE_LATE: WorkState.ValueType  # 2
+Global___WorkState: _TypeAlias = WorkState  # noqa: Y015
 
 @_typing.final
 class Term(_message.Message):
@@ -30,10 +52,13 @@ class Term(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     CREATED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """"1" for the first, which every course has, and so on."""
     course: _builtins.str
     name: _builtins.str
     @_builtins.property
-    def created(self) -> _timestamp_pb2.Timestamp: ...
+    def created(self) -> _timestamp_pb2.Timestamp:
+        """Absent for the first."""
+
     def __init__(
         self,
         *,
@@ -123,3 +148,996 @@ class ListTermsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTermsResponse: _TypeAlias = ListTermsResponse  # noqa: Y015
+
+@_typing.final
+class CreateTermRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    COPY_FROM_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    name: _builtins.str
+    copy_from: _builtins.str
+    """The id of a term whose assignments to copy, without their dates or accommodations."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        copy_from: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copy_from", b"copy_from", "course", b"course", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTermRequest: _TypeAlias = CreateTermRequest  # noqa: Y015
+
+@_typing.final
+class CreateTermResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def term(self) -> Global___Term: ...
+    def __init__(
+        self,
+        *,
+        term: Global___Term | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTermResponse: _TypeAlias = CreateTermResponse  # noqa: Y015
+
+@_typing.final
+class RenameTermRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    name: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "name", b"name", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameTermRequest: _TypeAlias = RenameTermRequest  # noqa: Y015
+
+@_typing.final
+class RenameTermResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def term(self) -> Global___Term: ...
+    def __init__(
+        self,
+        *,
+        term: Global___Term | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameTermResponse: _TypeAlias = RenameTermResponse  # noqa: Y015
+
+@_typing.final
+class AddMembersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    FROM_LOG_FIELD_NUMBER: _builtins.int
+    ONLY_NEWCOMERS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    from_log: _builtins.bool
+    """Also adds those who have a response in the course's log, unless they have left this class."""
+    only_newcomers: _builtins.bool
+    """With `from_log`: not those who are in another term's class."""
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
+        """At most 10,000. Those who are in the class already keep their name and their groups, unless they are given here.
+        Those who have left come back.
+        """
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        members: _abc.Iterable[Global___Member] | None = ...,
+        from_log: _builtins.bool = ...,
+        only_newcomers: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "from_log", b"from_log", "members", b"members", "only_newcomers", b"only_newcomers", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___AddMembersRequest: _TypeAlias = AddMembersRequest  # noqa: Y015
+
+@_typing.final
+class AddMembersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    changed: _builtins.int
+    """How many got another name or other groups, or came back."""
+    def __init__(
+        self,
+        *,
+        added: _builtins.int = ...,
+        changed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "changed", b"changed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddMembersResponse: _TypeAlias = AddMembersResponse  # noqa: Y015
+
+@_typing.final
+class UpdateMemberRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    learner: _builtins.str
+    name: _builtins.str
+    """These replace what the member has, also if they are empty."""
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        learner: _builtins.str = ...,
+        name: _builtins.str = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "groups", b"groups", "learner", b"learner", "name", b"name", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___UpdateMemberRequest: _TypeAlias = UpdateMemberRequest  # noqa: Y015
+
+@_typing.final
+class UpdateMemberResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def member(self) -> Global___Member: ...
+    def __init__(
+        self,
+        *,
+        member: Global___Member | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateMemberResponse: _TypeAlias = UpdateMemberResponse  # noqa: Y015
+
+@_typing.final
+class EditMembersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    LEARNERS_FIELD_NUMBER: _builtins.int
+    JOIN_GROUP_FIELD_NUMBER: _builtins.int
+    LEAVE_GROUP_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    join_group: _builtins.str
+    leave_group: _builtins.str
+    left: _builtins.bool
+    """True removes them from the class, and ends their visits. False brings them back."""
+    @_builtins.property
+    def learners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 10,000, all of whom must be in the class, or have left it."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        learners: _abc.Iterable[_builtins.str] | None = ...,
+        join_group: _builtins.str = ...,
+        leave_group: _builtins.str = ...,
+        left: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "change", b"change", "join_group", b"join_group", "leave_group", b"leave_group", "left", b"left", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "change", b"change", "course", b"course", "join_group", b"join_group", "learners", b"learners", "leave_group", b"leave_group", "left", b"left", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["join_group", "leave_group", "left"]  # noqa: Y015
+    _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
+
+Global___EditMembersRequest: _TypeAlias = EditMembersRequest  # noqa: Y015
+
+@_typing.final
+class EditMembersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGED_FIELD_NUMBER: _builtins.int
+    changed: _builtins.int
+    def __init__(
+        self,
+        *,
+        changed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditMembersResponse: _TypeAlias = EditMembersResponse  # noqa: Y015
+
+@_typing.final
+class GetMemberRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    learner: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        learner: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "learner", b"learner", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___GetMemberRequest: _TypeAlias = GetMemberRequest  # noqa: Y015
+
+@_typing.final
+class GetMemberResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBER_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    link: _builtins.str
+    """The path of their personal link, if they have one."""
+    @_builtins.property
+    def member(self) -> Global___Member: ...
+    def __init__(
+        self,
+        *,
+        member: Global___Member | None = ...,
+        link: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "member", b"member"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMemberResponse: _TypeAlias = GetMemberResponse  # noqa: Y015
+
+@_typing.final
+class ListMembersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    """Only the members of this group."""
+    search: _builtins.str
+    """Only those whose id or name holds each of these words, whatever the case and the accents."""
+    left: _builtins.bool
+    """Those who have left, in place of the class."""
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+        search: _builtins.str = ...,
+        left: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "group", b"group", "left", b"left", "page_size", b"page_size", "page_token", b"page_token", "search", b"search", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___ListMembersRequest: _TypeAlias = ListMembersRequest  # noqa: Y015
+
+@_typing.final
+class ListMembersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
+        """By name, or by id where there is none."""
+
+    def __init__(
+        self,
+        *,
+        members: _abc.Iterable[Global___Member] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListMembersResponse: _TypeAlias = ListMembersResponse  # noqa: Y015
+
+@_typing.final
+class ListGroupsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    count: _builtins.bool
+    """Counts the members, which takes longer in a larger class."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        count: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "count", b"count", "course", b"course", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___ListGroupsRequest: _TypeAlias = ListGroupsRequest  # noqa: Y015
+
+@_typing.final
+class ListGroupsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    SIZES_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    members: _builtins.int
+    left: _builtins.int
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A group exists while it has a member."""
+
+    @_builtins.property
+    def sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With `count`: the size of each group, that of the class, and how many have left."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        sizes: _abc.Iterable[_builtins.int] | None = ...,
+        members: _builtins.int = ...,
+        left: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "left", b"left", "members", b"members", "sizes", b"sizes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGroupsResponse: _TypeAlias = ListGroupsResponse  # noqa: Y015
+
+@_typing.final
+class PersonalLink(_message.Message):
+    """A learner's way in, with no key and no platform. Whoever has it can work as that learner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBER_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """`/link/SECRET`, to put after the gateway's address."""
+    @_builtins.property
+    def member(self) -> Global___Member: ...
+    def __init__(
+        self,
+        *,
+        member: Global___Member | None = ...,
+        path: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["member", b"member", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PersonalLink: _TypeAlias = PersonalLink  # noqa: Y015
+
+@_typing.final
+class CreateLinksRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    learner: _builtins.str
+    """Only for this learner, or for this group. By default, for the whole class."""
+    group: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        learner: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_learner", b"_learner", "_term_id", b"_term_id", "learner", b"learner", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learner", b"_learner", "_term_id", b"_term_id", "course", b"course", "group", b"group", "learner", b"learner", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__learner: _TypeAlias = _typing.Literal["learner"]  # noqa: Y015
+    _WhichOneofArgType__learner: _TypeAlias = _typing.Literal["_learner", b"_learner"]  # noqa: Y015
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__learner) -> _WhichOneofReturnType__learner | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___CreateLinksRequest: _TypeAlias = CreateLinksRequest  # noqa: Y015
+
+@_typing.final
+class CreateLinksResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[Global___PersonalLink]:
+        """By name. A member who had a link gets the same again."""
+
+    def __init__(
+        self,
+        *,
+        links: _abc.Iterable[Global___PersonalLink] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["links", b"links"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateLinksResponse: _TypeAlias = CreateLinksResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceLinkRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    learner: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        learner: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "learner", b"learner", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___ReplaceLinkRequest: _TypeAlias = ReplaceLinkRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceLinkResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def link(self) -> Global___PersonalLink: ...
+    def __init__(
+        self,
+        *,
+        link: Global___PersonalLink | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link", b"link"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceLinkResponse: _TypeAlias = ReplaceLinkResponse  # noqa: Y015
+
+@_typing.final
+class OpenLinkRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SECRET_FIELD_NUMBER: _builtins.int
+    CHECK_ONLY_FIELD_NUMBER: _builtins.int
+    secret: _builtins.str
+    check_only: _builtins.bool
+    """Opens no visit, and only tells whether the link works."""
+    def __init__(
+        self,
+        *,
+        secret: _builtins.str = ...,
+        check_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_only", b"check_only", "secret", b"secret"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenLinkRequest: _TypeAlias = OpenLinkRequest  # noqa: Y015
+
+@_typing.final
+class OpenLinkResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """That of the new visit."""
+    course: _builtins.str
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        course: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenLinkResponse: _TypeAlias = OpenLinkResponse  # noqa: Y015
+
+@_typing.final
+class GetGradebookRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+    SORT_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    """As in ListMembers."""
+    search: _builtins.str
+    left: _builtins.bool
+    state: Global___WorkState.ValueType
+    """Only those with work in this state: in the assignment `assignment_id`, or else in any."""
+    assignment_id: _builtins.str
+    sort: _builtins.str
+    """"name" (the default), "mean", or an assignment's id. Those with no mark come last, either way."""
+    descending: _builtins.bool
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+        search: _builtins.str = ...,
+        left: _builtins.bool = ...,
+        state: Global___WorkState.ValueType = ...,
+        assignment_id: _builtins.str | None = ...,
+        sort: _builtins.str = ...,
+        descending: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_assignment_id", b"_assignment_id", "_term_id", b"_term_id", "assignment_id", b"assignment_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_assignment_id", b"_assignment_id", "_term_id", b"_term_id", "assignment_id", b"assignment_id", "course", b"course", "descending", b"descending", "group", b"group", "left", b"left", "page_size", b"page_size", "page_token", b"page_token", "search", b"search", "sort", b"sort", "state", b"state", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__assignment_id: _TypeAlias = _typing.Literal["assignment_id"]  # noqa: Y015
+    _WhichOneofArgType__assignment_id: _TypeAlias = _typing.Literal["_assignment_id", b"_assignment_id"]  # noqa: Y015
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__assignment_id) -> _WhichOneofReturnType__assignment_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___GetGradebookRequest: _TypeAlias = GetGradebookRequest  # noqa: Y015
+
+@_typing.final
+class GetGradebookResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Column(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
+        DUE_FIELD_NUMBER: _builtins.int
+        HAS_BANDS_FIELD_NUMBER: _builtins.int
+        assignment_id: _builtins.str
+        name: _builtins.str
+        has_bands: _builtins.bool
+        """It reports its grades by the names of bands too."""
+        @_builtins.property
+        def due(self) -> _timestamp_pb2.Timestamp: ...
+        def __init__(
+            self,
+            *,
+            assignment_id: _builtins.str = ...,
+            name: _builtins.str = ...,
+            due: _timestamp_pb2.Timestamp | None = ...,
+            has_bands: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["due", b"due"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "due", b"due", "has_bands", b"has_bands", "name", b"name"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Cell(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        GRADE_FIELD_NUMBER: _builtins.int
+        MISSING_FIELD_NUMBER: _builtins.int
+        NOT_SET_FIELD_NUMBER: _builtins.int
+        missing: _builtins.bool
+        not_set: _builtins.bool
+        """The assignment is for other groups."""
+        @_builtins.property
+        def grade(self) -> _assignments_pb2.Grade:
+            """Absent until the learner starts."""
+
+        def __init__(
+            self,
+            *,
+            grade: _assignments_pb2.Grade | None = ...,
+            missing: _builtins.bool = ...,
+            not_set: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["grade", b"grade"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["grade", b"grade", "missing", b"missing", "not_set", b"not_set"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Row(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MEMBER_FIELD_NUMBER: _builtins.int
+        CELLS_FIELD_NUMBER: _builtins.int
+        MEAN_FIELD_NUMBER: _builtins.int
+        mean: _builtins.float
+        """Of the learner's marks, in percent. Work with no mark does not count. Absent with none."""
+        @_builtins.property
+        def member(self) -> Global___Member: ...
+        @_builtins.property
+        def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetGradebookResponse.Cell]:
+            """One for each column."""
+
+        def __init__(
+            self,
+            *,
+            member: Global___Member | None = ...,
+            cells: _abc.Iterable[Global___GetGradebookResponse.Cell] | None = ...,
+            mean: _builtins.float | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_mean", b"_mean", "mean", b"mean", "member", b"member"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean", b"_mean", "cells", b"cells", "mean", b"mean", "member", b"member"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__mean: _TypeAlias = _typing.Literal["mean"]  # noqa: Y015
+        _WhichOneofArgType__mean: _TypeAlias = _typing.Literal["_mean", b"_mean"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__mean) -> _WhichOneofReturnType__mean | None: ...
+
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetGradebookResponse.Column]: ...
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetGradebookResponse.Row]: ...
+    def __init__(
+        self,
+        *,
+        columns: _abc.Iterable[Global___GetGradebookResponse.Column] | None = ...,
+        rows: _abc.Iterable[Global___GetGradebookResponse.Row] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "next_page_token", b"next_page_token", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetGradebookResponse: _TypeAlias = GetGradebookResponse  # noqa: Y015
+
+@_typing.final
+class GetGridRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    SORT_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    """As in ListMembers."""
+    search: _builtins.str
+    sort: _builtins.str
+    """"mastery" (the default) or "name". By mastery, the weakest come first, by their mean over the concepts on which
+    they are assessed. Those who are assessed on none come last, either way.
+    """
+    descending: _builtins.bool
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+        search: _builtins.str = ...,
+        sort: _builtins.str = ...,
+        descending: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "descending", b"descending", "group", b"group", "page_size", b"page_size", "page_token", b"page_token", "search", b"search", "sort", b"sort", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___GetGridRequest: _TypeAlias = GetGridRequest  # noqa: Y015
+
+@_typing.final
+class GetGridResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    REORDERING_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    reordering: _builtins.bool
+    """Some learners of the course may be out of place, while the order catches up with a change. The rows are up to date."""
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The course's, with each after its prerequisites."""
+
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]: ...
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.MasteryRow]:
+        """One for each member."""
+
+    def __init__(
+        self,
+        *,
+        concepts: _abc.Iterable[_builtins.str] | None = ...,
+        members: _abc.Iterable[Global___Member] | None = ...,
+        rows: _abc.Iterable[_course_pb2.MasteryRow] | None = ...,
+        next_page_token: _builtins.str = ...,
+        reordering: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "members", b"members", "next_page_token", b"next_page_token", "reordering", b"reordering", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetGridResponse: _TypeAlias = GetGridResponse  # noqa: Y015
+
+@_typing.final
+class GetClassMasteryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "group", b"group", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___GetClassMasteryRequest: _TypeAlias = GetClassMasteryRequest  # noqa: Y015
+
+@_typing.final
+class GetClassMasteryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Concept(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CONCEPT_FIELD_NUMBER: _builtins.int
+        ASSESSED_FIELD_NUMBER: _builtins.int
+        MASTERED_FIELD_NUMBER: _builtins.int
+        MEAN_FIELD_NUMBER: _builtins.int
+        WEAKEST_FIELD_NUMBER: _builtins.int
+        concept: _builtins.str
+        assessed: _builtins.int
+        """How many members have answers on it, and how many have mastered it."""
+        mastered: _builtins.int
+        mean: _builtins.float
+        """The mean mastery of those who are assessed, from 0 to 1."""
+        @_builtins.property
+        def weakest(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
+            """The five weakest of those who are assessed and have not mastered it."""
+
+        def __init__(
+            self,
+            *,
+            concept: _builtins.str = ...,
+            assessed: _builtins.int = ...,
+            mastered: _builtins.int = ...,
+            mean: _builtins.float = ...,
+            weakest: _abc.Iterable[Global___Member] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["assessed", b"assessed", "concept", b"concept", "mastered", b"mastered", "mean", b"mean", "weakest", b"weakest"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    members: _builtins.int
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetClassMasteryResponse.Concept]:
+        """The weakest first. Those on which nobody is assessed come last."""
+
+    def __init__(
+        self,
+        *,
+        concepts: _abc.Iterable[Global___GetClassMasteryResponse.Concept] | None = ...,
+        members: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "members", b"members"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetClassMasteryResponse: _TypeAlias = GetClassMasteryResponse  # noqa: Y015
