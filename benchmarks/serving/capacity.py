@@ -11,7 +11,7 @@ from functools import partial
 
 from benchmarks.comparison import Comparison
 from benchmarks.harness.course import new_course
-from benchmarks.harness.installation import Installation, clustered, one_process
+from benchmarks.harness.installation import SERVING, Installation, clustered, one_process
 from benchmarks.harness.last_release import VERSION, last_release
 from benchmarks.harness.probes import wait_until_consuming
 from benchmarks.harness.process_usage import CpuMeter
@@ -94,7 +94,7 @@ def run() -> list[Comparison]:
     with one_process() as stepwell:
         single, _ = run_event_loop(_measure(stepwell, costed=False))
     with last_release() as release, start_testbed() as testbed:
-        with clustered(testbed, command=release) as (stepwell, cluster):
+        with clustered(testbed, [name for name in SERVING if name != "classroom"], release) as (stepwell, cluster):
             asyncio.run(wait_until_consuming(cluster))
             peer, (peer_costs,) = run_event_loop(_measure(stepwell))
         with clustered(testbed) as (stepwell, cluster):
