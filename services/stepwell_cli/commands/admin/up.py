@@ -27,7 +27,7 @@ HttpPort = Annotated[
 def up(
     data: DataFolder = None, host: Host = None, port: Port = None, http_port: HttpPort = None, json: Json = False
 ) -> None:
-    """Run all six services, the gateway and the web console on this machine, until Ctrl-C.
+    """Run all the services, the gateway and the web console on this machine, until Ctrl-C.
 
     Example: stepwell up --data ./stepwell-data
     """

@@ -29,7 +29,7 @@ def demo(
     seed: CohortSeed = 0,
     json: Json = False,
 ) -> None:
-    """Calibrate a course, run simulated learners through all six services, and write a report.
+    """Calibrate a course, run simulated learners through the services, and write a report.
 
     Each learner takes a test, practises, is tutored where items have content, and takes a test again: once with
     Stepwell's methods, and once with random choices to compare. With no files, uses the sample maths course.
