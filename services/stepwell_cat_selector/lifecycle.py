@@ -146,6 +146,8 @@ class CatLifecycle:
 
     async def _attempts(self, test: cat.Test) -> ExamAttempts:
         exam = exam_key(test.settings, test.section_id)
+        if not test.learner:
+            return ExamAttempts(test.course, "", exam, 0, [])
         attempts = await self._read_attempts((test.course, test.learner, exam))
         if (attempts.open or test.settings.max_attempts) and await self._apply_pending_erasure(attempts):
             attempts = await self._read_attempts((test.course, test.learner, exam))
@@ -250,6 +252,8 @@ def _is_handed_over(test: cat.Test, request: cat.AnswerTestRequest) -> bool:
     if not request.HasField("for_learner"):
         return False
     check_id("for_learner", request.for_learner)
+    if not test.learner:
+        raise CallError(StatusCode.FAILED_PRECONDITION, "A dry run cannot be given to a learner.")
     if test.asked:
         raise CallError(StatusCode.FAILED_PRECONDITION, "A test's learner can be named only with its first answer.")
     return request.for_learner != test.learner

@@ -54,6 +54,8 @@ class SeenItems:
 
         A test starts without a service that is down, unless it must leave out what is in the learner's log.
         """
+        if not session.test.learner:
+            return session
         test, client, within = session.test, self._client, min(wait_timeout() / 2, _ASK_SECONDS)
         asking = GetLearnerRequest(course=test.course, learner=test.learner, mastery_only=True, list_seen=True)
         in_log, announced = client.get_learner(asking, within=within), open_notice(session)

@@ -1,11 +1,12 @@
 """The gRPC calls of CatService."""
 
-from stepwell.cat.selectors.registry import is_trainable
+from stepwell.cat.selectors.registry import SELECTORS, is_trainable
 from stepwell.errors import InputError
 from stepwell.limits import BATCH, check_id, check_range
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.store import Store, now
 from stepwell.runtime.jobs.training import TrainingJobs
+from stepwell.runtime.methods import list_methods
 from stepwell.runtime.sessions.session_store import SessionChange
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_cat_selector import seen_items
@@ -83,6 +84,9 @@ class CatServicer:
         await self._courses.current(request.course)
         extra = await self._lifecycle.time_limits.extra_time((request.course, request.learner))
         return cat.GetExtraTimeResponse(extra_time=extra)
+
+    async def list_selectors(self, _: cat.ListSelectorsRequest) -> cat.ListSelectorsResponse:
+        return cat.ListSelectorsResponse(selectors=await list_methods(SELECTORS))
 
     async def train_selector(self, request: cat.TrainSelectorRequest) -> cat.TrainSelectorResponse:
         if not is_trainable(request.selector):

@@ -66,7 +66,7 @@ class CatSessionLoader:
         latest = latest or await self._courses.latest(test.course)
         active = latest.cached(("active", course.revision), partial(_still_active, course.model.content))
         constraints = engine.constraints(blueprint)
-        count = self._counts.of(test.course, constraints.ceiling) if constraints.is_limited else None
+        count = self._counts.of(test.course, constraints.ceiling) if constraints.is_limited and test.learner else None
         return CatSession(test, blueprint, engine, selector, not course.fit.items, active, count)
 
 

@@ -7,12 +7,13 @@ from functools import partial
 from grpc import StatusCode
 
 from stepwell.client import CallError, Client
-from stepwell.learners import uses_llm
+from stepwell.learners import LEARNER_MODELS, uses_llm
 from stepwell.llm import Llm
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.formats import FORMAT
 from stepwell.runtime.db.sql import insert_all
 from stepwell.runtime.db.store import Store, Transaction
+from stepwell.runtime.methods import list_methods
 from stepwell.runtime.transport.idempotency import apply_once, saved_reply
 from stepwell.v1 import simulator_pb2 as sim
 from stepwell.v1.psychometrics_pb2 import ForkCourseRequest
@@ -72,6 +73,9 @@ class SimulatorServicer:
             return sim.StartCohortResponse(cohort=cohort_message(transaction.connection, course.name))
 
         return await apply_once(self._store, request, sim.StartCohortResponse, start)
+
+    async def list_learner_models(self, _: sim.ListLearnerModelsRequest) -> sim.ListLearnerModelsResponse:
+        return sim.ListLearnerModelsResponse(learner_models=await list_methods(LEARNER_MODELS))
 
     async def get_cohort(self, request: sim.GetCohortRequest) -> sim.GetCohortResponse:
         return sim.GetCohortResponse(cohort=await self._store.read(partial(cohort_message, course=request.course)))

@@ -12,7 +12,8 @@ from stepwell.runtime.messaging.topics import Event
 from stepwell.v1.course_pb2 import Mastery
 from stepwell.v1.events_pb2 import ResponseTraced
 from stepwell.v1.paths_pb2 import Path
-from stepwell.v1.psychometrics_pb2 import GetLearnerRequest, GetLearnerResponse
+from stepwell.v1.psychometrics_pb2 import GetLearnerRequest, GetLearnerResponse, TraceAnswersRequest
+from stepwell.v1.response_pb2 import Response
 from stepwell_path_recommender.tables import mastery
 
 
@@ -55,6 +56,8 @@ class MasteryReader:
 
     async def read(self, path: Path, within: float, after: Sequence[str] = (), recent: int = 0) -> GetLearnerResponse:
         """Return the learner as of the path's last response and those that `after` names, or else marked `stale`."""
+        if not path.learner:
+            return await self._of_dry_run(path, within)
         after = [*after, path.last_response_id][-AFTER_IDS:] if path.done else after
         request = GetLearnerRequest(
             course=path.course, learner=path.learner, after=after, mastery_only=True, recent=recent
@@ -68,6 +71,14 @@ class MasteryReader:
             if not error.is_passing or request.HasField("only_tests"):
                 raise
         return await self._from_events(path)
+
+    async def _of_dry_run(self, path: Path, within: float) -> GetLearnerResponse:
+        """Return a learner who has given this path's answers, and no others."""
+        answers = [Response(item=done.item, score=done.score) for done in path.done if done.HasField("score")]
+        traced = await self._client.trace_answers(
+            TraceAnswersRequest(course=path.course, answers=answers), within=within
+        )
+        return GetLearnerResponse(mastery=traced.mastery, model=traced.model, version=len(path.done), recent=answers)
 
     async def _from_events(self, path: Path) -> GetLearnerResponse:
         """Return the path's own copy of the mastery, with the changes that events have brought since."""

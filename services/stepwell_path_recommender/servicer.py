@@ -13,11 +13,12 @@ from stepwell.errors import InputError
 from stepwell.limits import PREVIEW_LENGTH, RECENT, check_range
 from stepwell.llm import Llm
 from stepwell.measurement.learner_state.mastery import MASTERED
-from stepwell.paths.registry import is_trainable
+from stepwell.paths.registry import POLICIES, is_trainable
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.store import Store
 from stepwell.runtime.jobs.training import TrainingJobs
 from stepwell.runtime.messaging.topics import RECOMMENDATIONS, RESPONSES
+from stepwell.runtime.methods import list_methods
 from stepwell.runtime.observability import metrics
 from stepwell.runtime.sessions.answers import grade_answer
 from stepwell.runtime.sessions.secrecy import (
@@ -191,6 +192,9 @@ class PathServicer:
             return SessionChange(paths.EndPathResponse(), path)
 
         return await self._paths.change(request, paths.EndPathResponse, step)
+
+    async def list_policies(self, _: paths.ListPoliciesRequest) -> paths.ListPoliciesResponse:
+        return paths.ListPoliciesResponse(policies=await list_methods(POLICIES))
 
     async def train_policy(self, request: paths.TrainPolicyRequest) -> paths.TrainPolicyResponse:
         if not is_trainable(request.policy):

@@ -1,4 +1,4 @@
-"""Listing courses, learners and responses, a page at a time."""
+"""Listing courses and responses, a page at a time."""
 
 from collections import Counter
 
@@ -42,23 +42,6 @@ def course_page(request: psy.ListCoursesRequest, key: ApiKey | None, connection:
 
     found, token = fetch_page(connection, request, query, [name], summary)
     return psy.ListCoursesResponse(courses=found, next_page_token=token)
-
-
-def learner_page(request: psy.ListLearnersRequest, connection: Connection) -> psy.ListLearnersResponse:
-    catalog.get_course(connection, request.course)
-    c = learners.c
-    last = select(func.max(responses.c.time)).filter_by(course=c.course, learner=c.learner)
-    query = select(c.learner, RESPONSE_COUNT.label("responses"), last.scalar_subquery().label("time"))
-    query = query.where(c.course == request.course, RESPONSE_COUNT > 0, has_prefix(c.learner, request.prefix))
-
-    def summary(row: AnyRow) -> psy.LearnerSummary:
-        learner = psy.LearnerSummary(id=row.learner, responses=row.responses)
-        if row.time is not None:
-            learner.last_response_time.FromMicroseconds(round(row.time * 1e6))
-        return learner
-
-    found, token = fetch_page(connection, request, query, [c.learner], summary)
-    return psy.ListLearnersResponse(learners=found, next_page_token=token)
 
 
 def response_page(request: psy.ListResponsesRequest, connection: Connection) -> psy.ListResponsesResponse:

@@ -33,12 +33,16 @@ from stepwell_psychometrics_inference.ingestion.intake import ResponseIntake
 from stepwell_psychometrics_inference.ingestion.validation import check_content
 from stepwell_psychometrics_inference.learners import estimates
 from stepwell_psychometrics_inference.learners.arrivals import Estimate, ResponseArrivals
+from stepwell_psychometrics_inference.learners.dry_runs import trace_answers
+from stepwell_psychometrics_inference.learners.learner_list import LearnerList
 from stepwell_psychometrics_inference.response_log import corrections, import_records, queries
 from stepwell_psychometrics_inference.response_log.import_undo import undo_import
 from stepwell_psychometrics_inference.response_log.statistics import LogStatisticsCache
 
 _ITEMS_PER_PART = 200
 _ARRIVAL_SECONDS = 2
+_SORTING_SHARE = 0.6
+"""Of a list's time, how much may go on the figures that it is sorted by."""
 
 
 def _cleaned_content(message: course_pb2.Content) -> Content:
@@ -59,6 +63,7 @@ class PsychometricsServicer:
         )
         self._arrivals = ResponseArrivals(store)
         self._statistics = LogStatisticsCache(store)
+        self._learner_list = LearnerList(store, courses)
         self._learners: Batcher[psy.GetLearnerRequest, psy.GetLearnerResponse] = Batcher(
             lambda requests: store.read(partial(estimates.learner_replies, courses, store.service, requests))
         )
@@ -123,7 +128,7 @@ class PsychometricsServicer:
         return await self._store.read(partial(listing.course_page, request, caller_key()))
 
     async def list_learners(self, request: psy.ListLearnersRequest) -> psy.ListLearnersResponse:
-        return await self._store.read(partial(listing.learner_page, request))
+        return await self._learner_list.page(request, wait_timeout() * _SORTING_SHARE)
 
     async def list_responses(self, request: psy.ListResponsesRequest) -> psy.ListResponsesResponse:
         return await self._store.read(partial(listing.response_page, request))
@@ -200,6 +205,9 @@ class PsychometricsServicer:
             request,
             lambda: self._store.read(lambda connection: estimates.predict_reply(self._catalog, connection, request)),
         )
+
+    async def trace_answers(self, request: psy.TraceAnswersRequest) -> psy.TraceAnswersResponse:
+        return await self._store.read(partial(trace_answers, self._catalog, request))
 
     async def _wait_until_fresh(
         self, request: psy.GetLearnerRequest | psy.PredictRequest, estimate: Callable[[], Awaitable[Estimate]]

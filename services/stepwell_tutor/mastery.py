@@ -12,7 +12,9 @@ _ASK_SECONDS = 2.0
 async def read_learner(
     client: Client, course: str, learner: str, within: float, after: Sequence[str] = ()
 ) -> GetLearnerResponse:
-    """Return the learner's mastery and latest responses, or an empty reply marked `stale`."""
+    """Return the learner's mastery and latest responses, or an empty reply marked `stale`. A dry run has none."""
+    if not learner:
+        return GetLearnerResponse()
     request = GetLearnerRequest(course=course, learner=learner, after=after, mastery_only=True, recent=_RECENT)
     try:
         return await client.get_learner(request, within=within if after else min(within, _ASK_SECONDS))

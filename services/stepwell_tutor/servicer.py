@@ -64,7 +64,7 @@ class TutorServicer:
         who = request.course, request.learner
         learner, withheld = await asyncio.gather(read_learner(self._client, *who, wait_timeout()), self._withheld(*who))
         # A list has no answers, and is not counted as seen: asking for one would then drop a concept from a test.
-        return problem_list(course, learner, request.concept, withheld)
+        return problem_list(course, learner, request, withheld)
 
     async def start_dialogue(self, request: tutor.StartDialogueRequest) -> tutor.StartDialogueResponse:
         async def step() -> SessionChange[tutor.StartDialogueResponse]:

@@ -72,8 +72,11 @@ class Route:
 
     @cached_property
     def required(self) -> tuple[str, ...]:
-        """The fields that must be sent. A field that only filters a list is `optional` in its message, and exempt."""
-        fields = self.fields.values()
+        """The fields that must be sent. A field that only filters a list is `optional` in its message, and exempt.
+
+        So is the learner of a call that may be a dry run.
+        """
+        fields = [f for f in self.fields.values() if not (f.name == "learner" and "dry_run" in self.fields)]
         return tuple(f.name for f in fields if f.name in _REQUIRED_FIELDS and (f.message_type or not f.has_presence))
 
 
@@ -125,6 +128,7 @@ GROUPS = {
         Route("GET", _TEST, "GetTest", "Get a test"),
         Route("POST", f"{_TEST}/answers", "AnswerTest", "Answer the open question"),
         Route("POST", f"{_TEST}/end", "EndTest", "End a test early"),
+        Route("GET", "/v1/selectors", "ListSelectors", "List the selectors"),
         Route("PUT", f"{_LEARNER}/extra-time", "SetExtraTime", "Give a learner extra time"),
         Route("GET", f"{_LEARNER}/extra-time", "GetExtraTime", "Get a learner's extra time"),
     ),
@@ -138,6 +142,7 @@ GROUPS = {
         Route("PUT", f"{_PATH}/goals", "SetGoals", "Replace the goals"),
         Route("GET", f"{_PATH}/preview", "PreviewPath", "Preview the exercises to come"),
         Route("POST", f"{_PATH}/end", "EndPath", "End a path early"),
+        Route("GET", "/v1/policies", "ListPolicies", "List the path policies"),
     ),
     "Dialogues": (
         Route("GET", f"{_LEARNER}/problems", "ListProblems", "Suggest problems"),
@@ -151,6 +156,7 @@ GROUPS = {
         Route("POST", "/v1/cohorts", "StartCohort", "Start a cohort"),
         Route("GET", _COHORT, "GetCohort", "Get a cohort"),
         Route("POST", f"{_COHORT}/cancel", "CancelCohort", "Cancel a cohort"),
+        Route("GET", "/v1/learner-models", "ListLearnerModels", "List the learner models"),
     ),
     "Reports": (
         Route("GET", f"{_COHORT}/report", "GetReport", "Get a cohort's report", "get_report"),

@@ -124,6 +124,7 @@ class Client:
         self.get_learner = small_call(route, psy.GetLearnerRequest, psy.GetLearnerResponse)
         self.erase_learner = UnaryCall(route, psy.EraseLearnerRequest, psy.EraseLearnerResponse, 60)
         self.predict = UnaryCall(route, psy.PredictRequest, psy.PredictResponse)
+        self.trace_answers = UnaryCall(route, psy.TraceAnswersRequest, psy.TraceAnswersResponse)
         self.stream_content = ServerStreamingCall(route, psy.StreamContentRequest, psy.StreamContentResponse, 60)
         self.stream_model = ServerStreamingCall(route, psy.StreamModelRequest, psy.StreamModelResponse, 60)
         self.stream_log = ServerStreamingCall(route, psy.StreamLogRequest, psy.StreamLogResponse, 3600)
@@ -135,6 +136,7 @@ class Client:
         self.list_tests = UnaryCall(route, cat.ListTestsRequest, cat.ListTestsResponse)
         self.end_test = UnaryCall(route, cat.EndTestRequest, cat.EndTestResponse)
         self.list_open_items = small_call(route, cat.ListOpenItemsRequest, cat.ListOpenItemsResponse)
+        self.list_selectors = UnaryCall(route, cat.ListSelectorsRequest, cat.ListSelectorsResponse)
         self.train_selector = UnaryCall(route, cat.TrainSelectorRequest, cat.TrainSelectorResponse)
         self.create_section = UnaryCall(route, cat.CreateSectionRequest, cat.CreateSectionResponse)
         self.get_section = UnaryCall(route, cat.GetSectionRequest, cat.GetSectionResponse)
@@ -152,6 +154,7 @@ class Client:
         self.get_path = UnaryCall(route, paths.GetPathRequest, paths.GetPathResponse)
         self.list_paths = UnaryCall(route, paths.ListPathsRequest, paths.ListPathsResponse)
         self.end_path = UnaryCall(route, paths.EndPathRequest, paths.EndPathResponse)
+        self.list_policies = UnaryCall(route, paths.ListPoliciesRequest, paths.ListPoliciesResponse)
         self.train_policy = UnaryCall(route, paths.TrainPolicyRequest, paths.TrainPolicyResponse)
         self.guard_paths = small_call(route, paths.GuardPathsRequest, paths.GuardPathsResponse)
 
@@ -166,6 +169,9 @@ class Client:
 
         route = route_to("learner-simulator")
         self.start_cohort = UnaryCall(route, simulator.StartCohortRequest, simulator.StartCohortResponse, 60)
+        self.list_learner_models = UnaryCall(
+            route, simulator.ListLearnerModelsRequest, simulator.ListLearnerModelsResponse
+        )
         self.get_cohort = UnaryCall(route, simulator.GetCohortRequest, simulator.GetCohortResponse)
         self.cancel_cohort = UnaryCall(route, simulator.CancelCohortRequest, simulator.CancelCohortResponse)
         self.run_load = ServerStreamingCall(route, simulator.RunLoadRequest, simulator.RunLoadResponse, 3600)

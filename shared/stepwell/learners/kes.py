@@ -18,6 +18,8 @@ _TRACER = "dkt"
 class KesLearners(LearnerModel):
     """All begin alike, and differ by their luck. A right answer raises the state whether or not anything taught."""
 
+    needs_torch = True
+
     @staticmethod
     def train(course: CourseModel, log: Log, seed: int) -> bytes:
         try:

@@ -11,9 +11,13 @@ class NeedsTorch(InputError):
     """A neural method was asked for, and torch is not installed."""
 
 
+def has_torch() -> bool:
+    return find_spec("torch") is not None
+
+
 def check_torch(method: str) -> None:
     """Raise `NeedsTorch` if torch is not installed. `method` names what needs it, such as "tracer dkt"."""
-    if find_spec("torch") is None:
+    if not has_torch():
         raise NeedsTorch(f"The {method} needs torch. Install it with: pip install 'stepwell[torch]'")
 
 

@@ -22,6 +22,22 @@ def problems_by_concept(model: CourseModel) -> dict[str, list[Item]]:
     return found
 
 
+class ProblemSearch:
+    """Finds a course's problems by the words in their texts, ids and concepts."""
+
+    def __init__(self, model: CourseModel) -> None:
+        offered = (item for item in model.content.items if _is_offered(item) and item.id not in model.exam_items)
+        self._words = [
+            (item, " ".join((item.id, item.text, problem_text(item), *item.concepts)).casefold()) for item in offered
+        ]
+
+    def find(self, search: str, concept: str = "") -> list[Item]:
+        """Return the problems that hold every word of `search`, in any case, and are on the concept if one is named."""
+        wanted = search.casefold().split()
+        found = (item for item, words in self._words if all(word in words for word in wanted))
+        return [item for item in found if not concept or concept in (item.concepts or (GENERAL,))]
+
+
 def rank_problems(
     content: Content, recent: Sequence[tuple[str, float]], items: Sequence[Item] | None = None
 ) -> list[tuple[Item, bool]]:

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from stepwell.v1 import course_pb2 as _course_pb2
+from stepwell.v1 import methods_pb2 as _methods_pb2
 from stepwell.v1 import response_pb2 as _response_pb2
 import builtins as _builtins
 import sys
@@ -183,6 +184,7 @@ class Test(_message.Message):
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
+    """Empty in a dry run."""
     version: _builtins.int
     """Rises with every change."""
     revision: _builtins.int
@@ -388,6 +390,8 @@ class TestMemory(_message.Message):
     MET_FIELD_NUMBER: _builtins.int
     RECENCY_FIELD_NUMBER: _builtins.int
     DEFAULT_CEILING_FIELD_NUMBER: _builtins.int
+    UNREACHED_FIELD_NUMBER: _builtins.int
+    RETIRED_FIELD_NUMBER: _builtins.int
     default_ceiling: _builtins.bool
     """No ceiling was asked for, so each content target has the lowest that it can bear."""
     @_builtins.property
@@ -398,16 +402,26 @@ class TestMemory(_message.Message):
 
     @_builtins.property
     def recency(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def unreached(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Once it has finished, by their places: the items that it counted as wrong without asking them, and those that were
+        retired while it was open.
+        """
+
+    @_builtins.property
+    def retired(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
         self,
         *,
         met: _abc.Iterable[_builtins.int] | None = ...,
         recency: _abc.Iterable[_builtins.int] | None = ...,
         default_ceiling: _builtins.bool = ...,
+        unreached: _abc.Iterable[_builtins.int] | None = ...,
+        retired: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_ceiling", b"default_ceiling", "met", b"met", "recency", b"recency"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_ceiling", b"default_ceiling", "met", b"met", "recency", b"recency", "retired", b"retired", "unreached", b"unreached"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -955,7 +969,8 @@ class TestResult(_message.Message):
     """How many questions counted as wrong, because the test ended before they were answered."""
     percent: _builtins.float
     """From 0 to 100: the score to expect if the learner answered every item of the test's pool. The items that they did
-    answer count as marked. With `targets`, each concept weighs by its share.
+    answer count as marked. With `targets`, each concept weighs by its share. A test of an earlier release lacks it
+    while its model cannot be fetched.
     """
     percent_margin: _builtins.float
     """Half the width of the 95% interval of `percent`, in points. It is 0 if they answered the whole pool."""
@@ -988,21 +1003,29 @@ class TestResult(_message.Message):
         repeats: _builtins.int = ...,
         uncalibrated_questions: _builtins.int = ...,
         unreached: _builtins.int = ...,
-        percent: _builtins.float = ...,
-        percent_margin: _builtins.float = ...,
+        percent: _builtins.float | None = ...,
+        percent_margin: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "pass_chance", b"pass_chance", "passed", b"passed", "profile", b"profile"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "_percent", b"_percent", "_percent_margin", b"_percent_margin", "pass_chance", b"pass_chance", "passed", b"passed", "percent", b"percent", "percent_margin", b"percent_margin", "profile", b"profile"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "concepts", b"concepts", "decision", b"decision", "high", b"high", "low", b"low", "pass_chance", b"pass_chance", "passed", b"passed", "percent", b"percent", "percent_margin", b"percent_margin", "profile", b"profile", "repeats", b"repeats", "strengths", b"strengths", "uncalibrated_questions", b"uncalibrated_questions", "unreached", b"unreached", "weaknesses", b"weaknesses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance", "_passed", b"_passed", "_percent", b"_percent", "_percent_margin", b"_percent_margin", "concepts", b"concepts", "decision", b"decision", "high", b"high", "low", b"low", "pass_chance", b"pass_chance", "passed", b"passed", "percent", b"percent", "percent_margin", b"percent_margin", "profile", b"profile", "repeats", b"repeats", "strengths", b"strengths", "uncalibrated_questions", b"uncalibrated_questions", "unreached", b"unreached", "weaknesses", b"weaknesses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_chance: _TypeAlias = _typing.Literal["pass_chance"]  # noqa: Y015
     _WhichOneofArgType__pass_chance: _TypeAlias = _typing.Literal["_pass_chance", b"_pass_chance"]  # noqa: Y015
     _WhichOneofReturnType__passed: _TypeAlias = _typing.Literal["passed"]  # noqa: Y015
     _WhichOneofArgType__passed: _TypeAlias = _typing.Literal["_passed", b"_passed"]  # noqa: Y015
+    _WhichOneofReturnType__percent: _TypeAlias = _typing.Literal["percent"]  # noqa: Y015
+    _WhichOneofArgType__percent: _TypeAlias = _typing.Literal["_percent", b"_percent"]  # noqa: Y015
+    _WhichOneofReturnType__percent_margin: _TypeAlias = _typing.Literal["percent_margin"]  # noqa: Y015
+    _WhichOneofArgType__percent_margin: _TypeAlias = _typing.Literal["_percent_margin", b"_percent_margin"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pass_chance) -> _WhichOneofReturnType__pass_chance | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__passed) -> _WhichOneofReturnType__passed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__percent) -> _WhichOneofReturnType__percent | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__percent_margin) -> _WhichOneofReturnType__percent_margin | None: ...
 
 Global___TestResult: _TypeAlias = TestResult  # noqa: Y015
 
@@ -1044,12 +1067,18 @@ class StartTestRequest(_message.Message):
     LEARNER_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     SECTION_ID_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     learner: _builtins.str
     section_id: _builtins.str
     """Start with the section's settings. Those given here replace them, and lists add to them. If the section has an
     `exam`, `max_attempts` or `time_limit_seconds`, none of the three can be changed.
+    """
+    dry_run: _builtins.bool
+    """Try the test as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    Leave `learner` out. The test is in no list, and is deleted a day after its last use.
+    It has no exposure ceiling, and counts towards none.
     """
     @_builtins.property
     def settings(self) -> Global___TestSettings: ...
@@ -1061,10 +1090,11 @@ class StartTestRequest(_message.Message):
         learner: _builtins.str = ...,
         settings: Global___TestSettings | None = ...,
         section_id: _builtins.str | None = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_section_id", b"_section_id", "section_id", b"section_id", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_section_id", b"_section_id", "course", b"course", "learner", b"learner", "request_id", b"request_id", "section_id", b"section_id", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_section_id", b"_section_id", "course", b"course", "dry_run", b"dry_run", "learner", b"learner", "request_id", b"request_id", "section_id", b"section_id", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__section_id: _TypeAlias = _typing.Literal["section_id"]  # noqa: Y015
     _WhichOneofArgType__section_id: _TypeAlias = _typing.Literal["_section_id", b"_section_id"]  # noqa: Y015
@@ -1253,6 +1283,90 @@ class ListTestsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTestsResponse: _TypeAlias = ListTestsResponse  # noqa: Y015
+
+@_typing.final
+class ListRescoringsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    item: _builtins.str
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        item: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "item", b"item", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRescoringsRequest: _TypeAlias = ListRescoringsRequest  # noqa: Y015
+
+@_typing.final
+class ListRescoringsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TESTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    pending: _builtins.bool
+    """Some of the course's finished tests have yet to be rescored."""
+    @_builtins.property
+    def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___RescoredTest]: ...
+    def __init__(
+        self,
+        *,
+        tests: _abc.Iterable[Global___RescoredTest] | None = ...,
+        next_page_token: _builtins.str = ...,
+        pending: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "pending", b"pending", "tests", b"tests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRescoringsResponse: _TypeAlias = ListRescoringsResponse  # noqa: Y015
+
+@_typing.final
+class RescoredTest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEST_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    EXAM_FIELD_NUMBER: _builtins.int
+    RESCORING_FIELD_NUMBER: _builtins.int
+    test_id: _builtins.str
+    learner: _builtins.str
+    exam: _builtins.str
+    @_builtins.property
+    def rescoring(self) -> Global___Rescoring: ...
+    def __init__(
+        self,
+        *,
+        test_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        exam: _builtins.str = ...,
+        rescoring: Global___Rescoring | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rescoring", b"rescoring"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exam", b"exam", "learner", b"learner", "rescoring", b"rescoring", "test_id", b"test_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RescoredTest: _TypeAlias = RescoredTest  # noqa: Y015
 
 @_typing.final
 class EndTestRequest(_message.Message):
@@ -1717,3 +1831,38 @@ class GetExtraTimeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetExtraTimeResponse: _TypeAlias = GetExtraTimeResponse  # noqa: Y015
+
+@_typing.final
+class ListSelectorsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSelectorsRequest: _TypeAlias = ListSelectorsRequest  # noqa: Y015
+
+@_typing.final
+class ListSelectorsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SELECTORS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def selectors(self) -> _containers.RepeatedCompositeFieldContainer[_methods_pb2.Method]: ...
+    def __init__(
+        self,
+        *,
+        selectors: _abc.Iterable[_methods_pb2.Method] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["selectors", b"selectors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSelectorsResponse: _TypeAlias = ListSelectorsResponse  # noqa: Y015

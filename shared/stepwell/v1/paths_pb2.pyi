@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from stepwell.v1 import cat_pb2 as _cat_pb2
 from stepwell.v1 import course_pb2 as _course_pb2
+from stepwell.v1 import methods_pb2 as _methods_pb2
 from stepwell.v1 import response_pb2 as _response_pb2
 import builtins as _builtins
 import sys
@@ -70,6 +71,7 @@ class Path(_message.Message):
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
+    """Empty in a dry run."""
     version: _builtins.int
     """Rises with every change."""
     mastery_responses: _builtins.int
@@ -430,10 +432,13 @@ class ListGoalsRequest(_message.Message):
     LEARNER_FIELD_NUMBER: _builtins.int
     THRESHOLD_FIELD_NUMBER: _builtins.int
     ONLY_TESTS_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
     threshold: _builtins.float
     """Both as in PathSettings."""
+    dry_run: _builtins.bool
+    """The goals of a new learner, for a dry run. `learner` is then not used."""
     @_builtins.property
     def only_tests(self) -> _response_pb2.ReleasedTests: ...
     def __init__(
@@ -443,10 +448,11 @@ class ListGoalsRequest(_message.Message):
         learner: _builtins.str = ...,
         threshold: _builtins.float | None = ...,
         only_tests: _response_pb2.ReleasedTests | None = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "only_tests", b"only_tests", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "course", b"course", "learner", b"learner", "only_tests", b"only_tests", "threshold", b"threshold"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_threshold", b"_threshold", "course", b"course", "dry_run", b"dry_run", "learner", b"learner", "only_tests", b"only_tests", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__threshold: _TypeAlias = _typing.Literal["threshold"]  # noqa: Y015
     _WhichOneofArgType__threshold: _TypeAlias = _typing.Literal["_threshold", b"_threshold"]  # noqa: Y015
@@ -538,9 +544,15 @@ class StartPathRequest(_message.Message):
     LEARNER_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     learner: _builtins.str
+    dry_run: _builtins.bool
+    """Try the path as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    Leave `learner` out. The path is in no list, and is deleted a day after its last use.
+    It adapts to its own answers.
+    """
     @_builtins.property
     def settings(self) -> Global___PathSettings: ...
     @_builtins.property
@@ -555,10 +567,11 @@ class StartPathRequest(_message.Message):
         learner: _builtins.str = ...,
         settings: Global___PathSettings | None = ...,
         after: _abc.Iterable[_builtins.str] | None = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "course", b"course", "learner", b"learner", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "course", b"course", "dry_run", b"dry_run", "learner", b"learner", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1079,3 +1092,38 @@ class GuardPathsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GuardPathsResponse: _TypeAlias = GuardPathsResponse  # noqa: Y015
+
+@_typing.final
+class ListPoliciesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPoliciesRequest: _TypeAlias = ListPoliciesRequest  # noqa: Y015
+
+@_typing.final
+class ListPoliciesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POLICIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def policies(self) -> _containers.RepeatedCompositeFieldContainer[_methods_pb2.Method]: ...
+    def __init__(
+        self,
+        *,
+        policies: _abc.Iterable[_methods_pb2.Method] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["policies", b"policies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPoliciesResponse: _TypeAlias = ListPoliciesResponse  # noqa: Y015

@@ -1299,7 +1299,7 @@ class ListLearnersResponse(_message.Message):
     next_page_token: _builtins.str
     unsorted: _builtins.int
     """How many learners may be out of place, as their stored figures could not be brought up to date within the deadline.
-    That work goes on, so ask again. The figures in `learners` are up to date in any case.
+    Ask again, and the work goes on from there. The figures in `learners` are up to date in any case.
     """
     @_builtins.property
     def learners(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnerSummary]: ...
@@ -1621,6 +1621,54 @@ class PredictResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PredictResponse: _TypeAlias = PredictResponse  # noqa: Y015
+
+@_typing.final
+class TraceAnswersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[_response_pb2.Response]:
+        """The item and the score of each, in order."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        answers: _abc.Iterable[_response_pb2.Response] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "course", b"course"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TraceAnswersRequest: _TypeAlias = TraceAnswersRequest  # noqa: Y015
+
+@_typing.final
+class TraceAnswersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MASTERY_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    model: _builtins.int
+    @_builtins.property
+    def mastery(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.Mastery]: ...
+    def __init__(
+        self,
+        *,
+        mastery: _abc.Iterable[_course_pb2.Mastery] | None = ...,
+        model: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mastery", b"mastery", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TraceAnswersResponse: _TypeAlias = TraceAnswersResponse  # noqa: Y015
 
 @_typing.final
 class StreamContentRequest(_message.Message):

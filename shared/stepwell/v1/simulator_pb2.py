@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from stepwell.v1 import load_pb2 as stepwell_dot_v1_dot_load__pb2
+from stepwell.v1 import methods_pb2 as stepwell_dot_v1_dot_methods__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/simulator.proto\x12\x0bstepwell.v1\x1a\x16stepwell/v1/load.proto\"\xf5\x01\n\x06\x43ohort\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12-\n\x08settings\x18\x02 \x01(\x0b\x32\x1b.stepwell.v1.CohortSettings\x12)\n\x06status\x18\x03 \x01(\x0e\x32\x19.stepwell.v1.CohortStatus\x12\x19\n\x11\x66inished_learners\x18\x04 \x01(\x05\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x11\n\tpreparing\x18\x06 \x01(\x08\x12\x17\n\x0f\x65xpected_tokens\x18\x07 \x01(\x03\x12\x12\n\nlast_error\x18\x08 \x01(\t\x12\x17\n\x0f\x65rased_learners\x18\t \x01(\x05\"\xbd\x02\n\x0e\x43ohortSettings\x12\x10\n\x08learners\x18\x01 \x01(\x05\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x15\n\rlearner_model\x18\x03 \x01(\t\x12\x10\n\x08selector\x18\x04 \x01(\t\x12\x0e\n\x06policy\x18\x05 \x01(\t\x12\x18\n\x0btest_length\x18\x06 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\texercises\x18\x07 \x01(\x05H\x01\x88\x01\x01\x12\x16\n\tdialogues\x18\x08 \x01(\x05H\x02\x88\x01\x01\x12\x0f\n\x07use_llm\x18\t \x01(\x08\x12\x0e\n\x06tracer\x18\n \x01(\t\x12\x0f\n\x07without\x18\x0b \x03(\t\x12\x19\n\x0cmax_exposure\x18\x0c \x01(\x01H\x03\x88\x01\x01\x42\x0e\n\x0c_test_lengthB\x0c\n\n_exercisesB\x0c\n\n_dialoguesB\x0f\n\r_max_exposure\"\x88\x01\n\x12StartCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12-\n\x08settings\x18\x04 \x01(\x0b\x32\x1b.stepwell.v1.CohortSettings\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\":\n\x13StartCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"\"\n\x10GetCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"8\n\x11GetCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"9\n\x13\x43\x61ncelCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\";\n\x14\x43\x61ncelCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"\x98\x02\n\x0eRunLoadRequest\x12\x0f\n\x07\x63ourses\x18\x01 \x03(\t\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.stepwell.v1.LoadPlan\x12;\n\x08learners\x18\x03 \x03(\x0b\x32).stepwell.v1.RunLoadRequest.LearnersEntry\x12\x0e\n\x06worker\x18\x04 \x01(\x05\x12\x0f\n\x07workers\x18\x05 \x01(\x05\x12\x16\n\tstarts_in\x18\x06 \x01(\x01H\x00\x88\x01\x01\x1aL\n\rLearnersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12*\n\x05value\x18\x02 \x01(\x0b\x32\x1b.stepwell.v1.FittedLearners:\x02\x38\x01\x42\x0c\n\n_starts_in\"[\n\x0fRunLoadResponse\x12%\n\x05tally\x18\x01 \x01(\x0b\x32\x16.stepwell.v1.LoadTally\x12\x10\n\x08\x66inished\x18\x02 \x01(\x08\x12\x0f\n\x07replica\x18\x03 \x01(\t*\x9b\x01\n\x0c\x43ohortStatus\x12\x1d\n\x19\x43OHORT_STATUS_UNSPECIFIED\x10\x00\x12\x19\n\x15\x43OHORT_STATUS_RUNNING\x10\x01\x12\x1a\n\x16\x43OHORT_STATUS_FINISHED\x10\x02\x12\x1b\n\x17\x43OHORT_STATUS_CANCELLED\x10\x03\x12\x18\n\x14\x43OHORT_STATUS_FAILED\x10\x04\x32\xcd\x02\n\x10SimulatorService\x12P\n\x0bStartCohort\x12\x1f.stepwell.v1.StartCohortRequest\x1a .stepwell.v1.StartCohortResponse\x12J\n\tGetCohort\x12\x1d.stepwell.v1.GetCohortRequest\x1a\x1e.stepwell.v1.GetCohortResponse\x12S\n\x0c\x43\x61ncelCohort\x12 .stepwell.v1.CancelCohortRequest\x1a!.stepwell.v1.CancelCohortResponse\x12\x46\n\x07RunLoad\x12\x1b.stepwell.v1.RunLoadRequest\x1a\x1c.stepwell.v1.RunLoadResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/simulator.proto\x12\x0bstepwell.v1\x1a\x16stepwell/v1/load.proto\x1a\x19stepwell/v1/methods.proto\"\xf5\x01\n\x06\x43ohort\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12-\n\x08settings\x18\x02 \x01(\x0b\x32\x1b.stepwell.v1.CohortSettings\x12)\n\x06status\x18\x03 \x01(\x0e\x32\x19.stepwell.v1.CohortStatus\x12\x19\n\x11\x66inished_learners\x18\x04 \x01(\x05\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x11\n\tpreparing\x18\x06 \x01(\x08\x12\x17\n\x0f\x65xpected_tokens\x18\x07 \x01(\x03\x12\x12\n\nlast_error\x18\x08 \x01(\t\x12\x17\n\x0f\x65rased_learners\x18\t \x01(\x05\"\xbd\x02\n\x0e\x43ohortSettings\x12\x10\n\x08learners\x18\x01 \x01(\x05\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x15\n\rlearner_model\x18\x03 \x01(\t\x12\x10\n\x08selector\x18\x04 \x01(\t\x12\x0e\n\x06policy\x18\x05 \x01(\t\x12\x18\n\x0btest_length\x18\x06 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\texercises\x18\x07 \x01(\x05H\x01\x88\x01\x01\x12\x16\n\tdialogues\x18\x08 \x01(\x05H\x02\x88\x01\x01\x12\x0f\n\x07use_llm\x18\t \x01(\x08\x12\x0e\n\x06tracer\x18\n \x01(\t\x12\x0f\n\x07without\x18\x0b \x03(\t\x12\x19\n\x0cmax_exposure\x18\x0c \x01(\x01H\x03\x88\x01\x01\x42\x0e\n\x0c_test_lengthB\x0c\n\n_exercisesB\x0c\n\n_dialoguesB\x0f\n\r_max_exposure\"\x88\x01\n\x12StartCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12-\n\x08settings\x18\x04 \x01(\x0b\x32\x1b.stepwell.v1.CohortSettings\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\":\n\x13StartCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"\"\n\x10GetCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"8\n\x11GetCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"9\n\x13\x43\x61ncelCohortRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\";\n\x14\x43\x61ncelCohortResponse\x12#\n\x06\x63ohort\x18\x01 \x01(\x0b\x32\x13.stepwell.v1.Cohort\"\x98\x02\n\x0eRunLoadRequest\x12\x0f\n\x07\x63ourses\x18\x01 \x03(\t\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.stepwell.v1.LoadPlan\x12;\n\x08learners\x18\x03 \x03(\x0b\x32).stepwell.v1.RunLoadRequest.LearnersEntry\x12\x0e\n\x06worker\x18\x04 \x01(\x05\x12\x0f\n\x07workers\x18\x05 \x01(\x05\x12\x16\n\tstarts_in\x18\x06 \x01(\x01H\x00\x88\x01\x01\x1aL\n\rLearnersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12*\n\x05value\x18\x02 \x01(\x0b\x32\x1b.stepwell.v1.FittedLearners:\x02\x38\x01\x42\x0c\n\n_starts_in\"[\n\x0fRunLoadResponse\x12%\n\x05tally\x18\x01 \x01(\x0b\x32\x16.stepwell.v1.LoadTally\x12\x10\n\x08\x66inished\x18\x02 \x01(\x08\x12\x0f\n\x07replica\x18\x03 \x01(\t\"\x1a\n\x18ListLearnerModelsRequest\"H\n\x19ListLearnerModelsResponse\x12+\n\x0elearner_models\x18\x01 \x03(\x0b\x32\x13.stepwell.v1.Method*\x9b\x01\n\x0c\x43ohortStatus\x12\x1d\n\x19\x43OHORT_STATUS_UNSPECIFIED\x10\x00\x12\x19\n\x15\x43OHORT_STATUS_RUNNING\x10\x01\x12\x1a\n\x16\x43OHORT_STATUS_FINISHED\x10\x02\x12\x1b\n\x17\x43OHORT_STATUS_CANCELLED\x10\x03\x12\x18\n\x14\x43OHORT_STATUS_FAILED\x10\x04\x32\xb1\x03\n\x10SimulatorService\x12P\n\x0bStartCohort\x12\x1f.stepwell.v1.StartCohortRequest\x1a .stepwell.v1.StartCohortResponse\x12\x62\n\x11ListLearnerModels\x12%.stepwell.v1.ListLearnerModelsRequest\x1a&.stepwell.v1.ListLearnerModelsResponse\x12J\n\tGetCohort\x12\x1d.stepwell.v1.GetCohortRequest\x1a\x1e.stepwell.v1.GetCohortResponse\x12S\n\x0c\x43\x61ncelCohort\x12 .stepwell.v1.CancelCohortRequest\x1a!.stepwell.v1.CancelCohortResponse\x12\x46\n\x07RunLoad\x12\x1b.stepwell.v1.RunLoadRequest\x1a\x1c.stepwell.v1.RunLoadResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,30 +35,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RUNLOADREQUEST_LEARNERSENTRY']._loaded_options = None
   _globals['_RUNLOADREQUEST_LEARNERSENTRY']._serialized_options = b'8\001'
-  _globals['_COHORTSTATUS']._serialized_start=1426
-  _globals['_COHORTSTATUS']._serialized_end=1581
-  _globals['_COHORT']._serialized_start=69
-  _globals['_COHORT']._serialized_end=314
-  _globals['_COHORTSETTINGS']._serialized_start=317
-  _globals['_COHORTSETTINGS']._serialized_end=634
-  _globals['_STARTCOHORTREQUEST']._serialized_start=637
-  _globals['_STARTCOHORTREQUEST']._serialized_end=773
-  _globals['_STARTCOHORTRESPONSE']._serialized_start=775
-  _globals['_STARTCOHORTRESPONSE']._serialized_end=833
-  _globals['_GETCOHORTREQUEST']._serialized_start=835
-  _globals['_GETCOHORTREQUEST']._serialized_end=869
-  _globals['_GETCOHORTRESPONSE']._serialized_start=871
-  _globals['_GETCOHORTRESPONSE']._serialized_end=927
-  _globals['_CANCELCOHORTREQUEST']._serialized_start=929
-  _globals['_CANCELCOHORTREQUEST']._serialized_end=986
-  _globals['_CANCELCOHORTRESPONSE']._serialized_start=988
-  _globals['_CANCELCOHORTRESPONSE']._serialized_end=1047
-  _globals['_RUNLOADREQUEST']._serialized_start=1050
-  _globals['_RUNLOADREQUEST']._serialized_end=1330
-  _globals['_RUNLOADREQUEST_LEARNERSENTRY']._serialized_start=1240
-  _globals['_RUNLOADREQUEST_LEARNERSENTRY']._serialized_end=1316
-  _globals['_RUNLOADRESPONSE']._serialized_start=1332
-  _globals['_RUNLOADRESPONSE']._serialized_end=1423
-  _globals['_SIMULATORSERVICE']._serialized_start=1584
-  _globals['_SIMULATORSERVICE']._serialized_end=1917
+  _globals['_COHORTSTATUS']._serialized_start=1555
+  _globals['_COHORTSTATUS']._serialized_end=1710
+  _globals['_COHORT']._serialized_start=96
+  _globals['_COHORT']._serialized_end=341
+  _globals['_COHORTSETTINGS']._serialized_start=344
+  _globals['_COHORTSETTINGS']._serialized_end=661
+  _globals['_STARTCOHORTREQUEST']._serialized_start=664
+  _globals['_STARTCOHORTREQUEST']._serialized_end=800
+  _globals['_STARTCOHORTRESPONSE']._serialized_start=802
+  _globals['_STARTCOHORTRESPONSE']._serialized_end=860
+  _globals['_GETCOHORTREQUEST']._serialized_start=862
+  _globals['_GETCOHORTREQUEST']._serialized_end=896
+  _globals['_GETCOHORTRESPONSE']._serialized_start=898
+  _globals['_GETCOHORTRESPONSE']._serialized_end=954
+  _globals['_CANCELCOHORTREQUEST']._serialized_start=956
+  _globals['_CANCELCOHORTREQUEST']._serialized_end=1013
+  _globals['_CANCELCOHORTRESPONSE']._serialized_start=1015
+  _globals['_CANCELCOHORTRESPONSE']._serialized_end=1074
+  _globals['_RUNLOADREQUEST']._serialized_start=1077
+  _globals['_RUNLOADREQUEST']._serialized_end=1357
+  _globals['_RUNLOADREQUEST_LEARNERSENTRY']._serialized_start=1267
+  _globals['_RUNLOADREQUEST_LEARNERSENTRY']._serialized_end=1343
+  _globals['_RUNLOADRESPONSE']._serialized_start=1359
+  _globals['_RUNLOADRESPONSE']._serialized_end=1450
+  _globals['_LISTLEARNERMODELSREQUEST']._serialized_start=1452
+  _globals['_LISTLEARNERMODELSREQUEST']._serialized_end=1478
+  _globals['_LISTLEARNERMODELSRESPONSE']._serialized_start=1480
+  _globals['_LISTLEARNERMODELSRESPONSE']._serialized_end=1552
+  _globals['_SIMULATORSERVICE']._serialized_start=1713
+  _globals['_SIMULATORSERVICE']._serialized_end=2146
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from stepwell.v1 import load_pb2 as _load_pb2
+from stepwell.v1 import methods_pb2 as _methods_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -403,3 +404,38 @@ class RunLoadResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunLoadResponse: _TypeAlias = RunLoadResponse  # noqa: Y015
+
+@_typing.final
+class ListLearnerModelsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLearnerModelsRequest: _TypeAlias = ListLearnerModelsRequest  # noqa: Y015
+
+@_typing.final
+class ListLearnerModelsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEARNER_MODELS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def learner_models(self) -> _containers.RepeatedCompositeFieldContainer[_methods_pb2.Method]: ...
+    def __init__(
+        self,
+        *,
+        learner_models: _abc.Iterable[_methods_pb2.Method] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learner_models", b"learner_models"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLearnerModelsResponse: _TypeAlias = ListLearnerModelsResponse  # noqa: Y015

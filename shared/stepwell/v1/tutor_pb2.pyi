@@ -213,6 +213,7 @@ class Dialogue(_message.Message):
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
+    """Empty in a dry run."""
     version: _builtins.int
     """Rises with every change."""
     revision: _builtins.int
@@ -438,20 +439,39 @@ class ListProblemsRequest(_message.Message):
     COURSE_FIELD_NUMBER: _builtins.int
     LEARNER_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    ALL_CONCEPTS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
     concept: _builtins.str
-    """If empty, only problems that the learner got wrong are listed."""
+    """If empty, and with no `search` or `all_concepts`, only problems that the learner got wrong are listed."""
+    search: _builtins.str
+    """Only problems whose text, id or concepts hold each of these words, in capitals or small letters."""
+    all_concepts: _builtins.bool
+    """With no `concept`, lists the problems of them all, as a `search` does."""
+    page_size: _builtins.int
+    """10 by default."""
+    page_token: _builtins.str
+    dry_run: _builtins.bool
+    """The problems of a new learner, for a dry run. `learner` is then not used."""
     def __init__(
         self,
         *,
         course: _builtins.str = ...,
         learner: _builtins.str = ...,
         concept: _builtins.str = ...,
+        search: _builtins.str = ...,
+        all_concepts: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "course", b"course", "learner", b"learner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_concepts", b"all_concepts", "concept", b"concept", "course", b"course", "dry_run", b"dry_run", "learner", b"learner", "page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -485,9 +505,14 @@ class ListProblemsResponse(_message.Message):
 
     PROBLEMS_FIELD_NUMBER: _builtins.int
     CONCEPTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    total: _builtins.int
+    """How many problems there are on all the pages."""
     @_builtins.property
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListProblemsResponse.Problem]:
-        """At most ten: those missed, the latest first, then those not met lately, then the rest."""
+        """Those missed, the latest first, then those not met lately, then the rest."""
 
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.Mastery]:
@@ -500,10 +525,12 @@ class ListProblemsResponse(_message.Message):
         *,
         problems: _abc.Iterable[Global___ListProblemsResponse.Problem] | None = ...,
         concepts: _abc.Iterable[_course_pb2.Mastery] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "problems", b"problems"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "next_page_token", b"next_page_token", "problems", b"problems", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -519,10 +546,15 @@ class StartDialogueRequest(_message.Message):
     ITEM_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     learner: _builtins.str
     item: _builtins.str
+    dry_run: _builtins.bool
+    """Try the dialogue as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    Leave `learner` out. The dialogue is in no list, and is deleted a day after its last use.
+    """
     @_builtins.property
     def settings(self) -> Global___DialogueSettings: ...
     @_builtins.property
@@ -538,10 +570,11 @@ class StartDialogueRequest(_message.Message):
         item: _builtins.str = ...,
         settings: Global___DialogueSettings | None = ...,
         after: _abc.Iterable[_builtins.str] | None = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "course", b"course", "item", b"item", "learner", b"learner", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "course", b"course", "dry_run", b"dry_run", "item", b"item", "learner", b"learner", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

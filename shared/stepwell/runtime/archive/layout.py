@@ -49,8 +49,9 @@ class ArchiveLayout:
 
     def rows(self, connection: Connection, table: Table, query: Query) -> Iterator[tuple[Any, ...]]:
         """Yield the rows that a query finds in a table, each complete in itself."""
-        rows = stream_rows(connection, query)
         if steps_table(table) is None:
-            return rows
+            return stream_rows(connection, query)
+        # A session with no learner is a dry run.
+        rows = stream_rows(connection, query.where(table.c.learner != ""))
         kind: Any = self.messages[table.c.state]
         return StepLog(table, kind).as_whole_rows(connection, query.selected_columns.keys(), rows)

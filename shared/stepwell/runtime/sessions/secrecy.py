@@ -84,8 +84,10 @@ class ItemSecrecy(Generic[SessionMessage]):
         `course` is the latest revision. The learner's open tests count the items of `showing` as seen.
         """
         content: Content = course.model.content
-        overlaps = await course.cached_async("overlaps", lambda: asyncio.to_thread(Overlaps, content.items))
         for_exams = course.model.exam_items
+        if not learner:
+            return WithheldItems(for_exams)
+        overlaps = await course.cached_async("overlaps", lambda: asyncio.to_thread(Overlaps, content.items))
         # An exam's item will be refused. If it counted as seen, asking for items would let a learner steer their test.
         shown = overlaps.given_away_by(set(showing) - for_exams)
         request = ListOpenItemsRequest(course=name, learner=learner, showing=sorted(shown)[:BATCH])

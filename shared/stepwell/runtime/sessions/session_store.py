@@ -2,6 +2,9 @@
 
 A step is worked out outside any transaction, and saved only if the session's version has not changed meanwhile. So a
 slow step holds no lock, and any replica can serve any session.
+
+A session with no learner is a dry run. Nothing but the session itself is saved of it, it is in no list, and it is soon
+deleted.
 """
 
 import secrets
@@ -142,7 +145,7 @@ class SessionStore(Generic[SessionMessage]):
         return session
 
     async def of_learner(self, course: str, learner: str, *, only_open: bool = False) -> list[SessionMessage]:
-        return await self._load_theirs[only_open]((course, learner))
+        return await self._load_theirs[only_open]((course, learner)) if learner else []
 
     async def page(
         self, request: ListTestsRequest | ListPathsRequest | ListDialoguesRequest
@@ -150,7 +153,7 @@ class SessionStore(Generic[SessionMessage]):
         """Return a page of a course's or a learner's sessions, the newest first, and the next page's token."""
         c = self._table.c
         query = select(c.created, c.id).filter_by(course=request.course)
-        query = query.filter_by(learner=request.learner) if request.learner else query
+        query = query.filter_by(learner=request.learner) if request.learner else query.where(c.learner != "")
 
         def read(connection: Connection) -> tuple[list[SessionMessage], str]:
             def entry(row: Any) -> SessionMessage:
@@ -207,10 +210,13 @@ class SessionStore(Generic[SessionMessage]):
         return expire
 
     def delete_old(self, transaction: Transaction, settings: Settings) -> bool:
-        """Delete a batch of sessions unchanged for `record_days`. Return whether more may be left."""
+        """Delete a batch of sessions unchanged for `record_days`, and of old dry runs. Return whether more are left."""
         c, limit = self._table.c, transaction.now - DAY * settings.record_days
         old = c.finished.in_([False, True]), c.created < limit, c.changed < limit
-        return delete_batch(transaction.connection, self._table, *old, most=_DELETION_BATCH)
+        tried = c.learner == "", c.changed < transaction.now - DAY
+        return any(
+            delete_batch(transaction.connection, self._table, *due, most=_DELETION_BATCH) for due in (old, tried)
+        )
 
     async def _save_once(self, request: ChangeRequest, kind: type[M], change: SessionChange[M]) -> M:
         """Save a change with its reply. In place of its session, the saved reply has only the id and the version."""
@@ -314,7 +320,7 @@ class SessionStore(Generic[SessionMessage]):
     def _after_commit(self, saved: list[_Save], changed: float) -> None:
         for change, _, _, base, _ in saved:
             self._remember(change.session, changed, base)
-            if is_finished(change.session):
+            if is_finished(change.session) and change.session.learner:
                 self._on_finish(change.session)
             if change.after_save:
                 change.after_save()
@@ -336,6 +342,8 @@ class SessionStore(Generic[SessionMessage]):
 
 def _encode(change: SessionChange[Any], trace: str, known: _Known | None) -> _Save:
     """Return the change with its step: what differs from `known`, if that is the version before, and else all of it."""
+    if not change.session.learner:
+        change = SessionChange(change.reply, change.session)
     responses = [message for _, message in change.events if isinstance(message, Response)]
     if known is None or known.version != change.session.version - 1:
         return _Save(change, trace, *encode_step(change.session, responses, None, None))

@@ -28,12 +28,13 @@ _DELIVER_CALLS = frozenset(
         *("ListProblems", "StartDialogue", "ReplyToDialogue", "GetDialogue", "EndDialogue"),
         *("GetCourse", "GetImage", "ListCourses", "RecordResponses", "GetLearner", "Predict"),
         *("CheckSignIn", "EndSignIn"),
+        *("ListSelectors", "ListPolicies"),
     }
 )
 _SERVICE_CALLS = frozenset(
     {
         *("StreamContent", "StreamModel", "StreamLog", "ForkCourse", "TrainSelector", "TrainPolicy"),
-        *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures"),
+        *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures", "TraceAnswers"),
     }
 )
 _GATEWAY_CALLS = frozenset(

@@ -124,6 +124,7 @@ class _MethodHandler:
         named = [name for name in fields if name in {"course", "source", "learner", "item"} or name.endswith("_id")]
         self._ids = {name: fields[name].has_presence for name in named}
         self._has_after = "after" in fields
+        self._may_lack_learner = "learner" in fields and "dry_run" in fields
         self._is_change = "request_id" in fields
 
     async def serve(self, payload: bytes, context: ServicerContext) -> Message | None:
@@ -189,12 +190,14 @@ class _MethodHandler:
         request: Any = self._parse_request(payload)
         # No limit could check unknown fields, and they would be copied into events.
         request.DiscardUnknownFields()
+        if is_dry_run := self._may_lack_learner and request.dry_run:
+            request.learner = ""
         _key.set(key := admission.access.authenticate(authorization))
         check_request(key, request)
         if self._is_change:
             admission.check_outbox(self._labels[0])
         for name, is_optional in self._ids.items():
-            if not is_optional or request.HasField(name):
+            if (not is_optional or request.HasField(name)) and not (is_dry_run and name == "learner"):
                 check_id(name, getattr(request, name))
         if self._has_after:
             check_range("number of ids in after", len(request.after), 0, AFTER_IDS)

@@ -16,6 +16,7 @@ class NeuralSelectorKind:
 
     name: str
     network: str
+    needs_torch = True
 
     def train(self, model: CourseModel, log: Log, seed: int) -> bytes:
         network_class = self._network_class()

@@ -23,6 +23,7 @@ class Gru4RecPolicy(ImitationPolicy):
     """P(item) = P(its first concept) P(item | concept). An item that training did not know has the mean's weights."""
 
     name = "gru4rec"
+    needs_torch = True
 
     @classmethod
     def train(cls, material: Material) -> Learnt:

@@ -28,8 +28,12 @@ class ReinforcementKind:
     why: str
     navigates: bool = False
 
+    @property
+    def needs_torch(self) -> bool:
+        return self.scorer is Perceptron
+
     def train(self, material: Material) -> Learnt:
-        if self.scorer is Perceptron:
+        if self.needs_torch:
             check_torch(f"training of the path policy {self.name}")
         collector = RolloutCollector(material, self.navigates)
         return collector.pack(self.name, import_module(f"{__name__}.{self.module}").train(collector))
