@@ -2,6 +2,7 @@
 
 from stepwell.runtime.archive.layout import ArchiveLayout
 from stepwell.v1.visits_pb2 import Visit
+from stepwell_classroom.deliveries.tables import NOT_ARCHIVED
 from stepwell_classroom.visits.tables import visits
 
 ARCHIVING = ArchiveLayout(
@@ -9,6 +10,7 @@ ARCHIVING = ArchiveLayout(
         visits.c.visit: Visit,
     },
     left_out=[
+        *NOT_ARCHIVED,
         visits,
     ],
 )

@@ -56,7 +56,7 @@ def _targets_query() -> Query:
     following = first.where(_c.target > targets.c.name).correlate(targets).scalar_subquery()
     targets = targets.union_all(select(following).where(targets.c.name.is_not(None)))
     earliest = select(func.min(_c.due)).where(*pending, _c.target == targets.c.name).scalar_subquery()
-    return select(targets.c.name, earliest).where(targets.c.name.is_not(None))
+    return select(targets.c.name, earliest.label("due")).where(targets.c.name.is_not(None))
 
 
 _TARGETS = _targets_query()
@@ -64,7 +64,7 @@ _TARGETS = _targets_query()
 
 def pending_targets(kind: str, connection: Connection) -> dict[str, float]:
     """Return the targets that have pending deliveries, each with the time at which the first can be claimed."""
-    return {target: due for target, due in connection.execute(_TARGETS, {"kind": kind})}
+    return {row.name: row.due for row in connection.execute(_TARGETS, {"kind": kind})}
 
 
 def claim(transaction: Transaction, kind: str, wanted: Mapping[str, int]) -> list[Claim]:

@@ -45,22 +45,23 @@ class _Lane:
     def record(self, failure: DeliveryFailed | None) -> bool:
         """Take note of how a try ended. Return whether that ends an outage."""
         self.sending -= 1
-        if failure and failure.retry:
+        if failure is None:
+            was_down = self.failures >= _FAILURES_OF_AN_OUTAGE
+            self.width, self.failures = min(2 * self.width, MOST_FOR_A_TARGET), 0
+            return was_down
+        if failure.retry:
             self.width, self.failures = 1, self.failures + 1
             rest = min(0.25 * max(0, self.failures - _FAILURES_OF_AN_OUTAGE), _LONGEST_REST_SECONDS)
             asked = min(failure.retry_after, claims.LONGEST_PAUSE_SECONDS)
             self.rests_until = max(self.rests_until, now() + max(rest, asked))
-            return False
-        was_down = self.failures >= _FAILURES_OF_AN_OUTAGE
-        self.width, self.failures = min(2 * self.width, MOST_FOR_A_TARGET), 0
-        return was_down
+        return False
 
 
 class Dispatcher:
-    """Sends the deliveries of one kind. Every replica has `run` among its tasks. Fire `changed` to skip a pause."""
+    """Sends the deliveries of one kind. Every replica has `run` among its tasks."""
 
     def __init__(self, store: Store, kind: str, send: Sender) -> None:
-        self.changed = Signal()
+        self._ended = Signal()
         self._store = store
         self._kind = kind
         self._send = send
@@ -71,10 +72,10 @@ class Dispatcher:
     async def run(self) -> None:
         try:
             while True:
-                changed = self.changed.next()
+                ended = self._ended.next()
                 with suppress(DatabaseDown):
                     await self._settle_and_claim()
-                await wait_at_most(changed, _POLL_SECONDS)
+                await wait_at_most(ended, _POLL_SECONDS)
         finally:
             # Whether these arrived is unknown, so they are sent again when their leases run out.
             await cancel_and_wait(self._tries)
@@ -122,7 +123,7 @@ class Dispatcher:
         outcome = "delivered" if failure is None else "error" if failure.retry else "refused"
         metrics.DELIVERY_TRIES.labels(self._kind, outcome).inc()
         self._outcomes.append(Outcome(held, failure, self._lanes[held.delivery.target].record(failure)))
-        self.changed.fire()
+        self._ended.fire()
 
     async def _failure_of(self, held: Claim) -> DeliveryFailed | None:
         """Send a delivery while its lease holds. Return how that failed, if it did."""

@@ -11,8 +11,11 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, select
 from stepwell.runtime.db.formats import FORMAT
 from stepwell.runtime.db.sql import AnyRow, Values, insert_missing, insert_new
 from stepwell.runtime.db.store import Transaction
-from stepwell.v1.deliveries_pb2 import DELIVERY_STATE_PENDING, DeliveryReport
+from stepwell.v1.deliveries_pb2 import DELIVERY_STATE_FAILED, DELIVERY_STATE_PENDING, DeliveryReport
 from stepwell_classroom.deliveries.tables import deliveries
+
+KINDS = "score", "webhook"
+UNDELIVERED = DELIVERY_STATE_PENDING, DELIVERY_STATE_FAILED
 
 _c = deliveries.c
 REPORTS = select(*(column for column in _c if column is not _c.payload))

@@ -1,6 +1,6 @@
-"""The tables of deliveries and webhooks. An archive holds neither."""
+"""The tables of deliveries and webhooks. An archive holds none of them."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from stepwell.runtime.db.sql import Id
 from stepwell_classroom.context import metadata
@@ -31,7 +31,8 @@ deliveries = Table(
 _c = deliveries.c
 _IS_PENDING = _c.due.is_not(None)
 Index("classroom_deliveries_due", _c.kind, _c.target, _c.due, sqlite_where=_IS_PENDING, postgresql_where=_IS_PENDING)
-Index("classroom_deliveries_by_state", _c.state, _c.kind, _c.course, _c.queued)
+Index("classroom_deliveries_by_state", _c.state, _c.kind, _c.queued)
+Index("classroom_deliveries_by_course_state", _c.course, _c.state, _c.queued, _c.id)
 Index("classroom_deliveries_by_learner", _c.course, _c.learner, _c.subject)
 Index("classroom_deliveries_by_time", _c.course, _c.queued, _c.id)
 
@@ -51,3 +52,17 @@ webhooks = Table(
     Column("old_secret_expires", Double),
     Column("created", Double, nullable=False),
 )
+
+# Whether a concept was mastered at the learner's record `number`. Only courses that send concept.mastered have rows.
+mastered = Table(
+    "classroom_mastered",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("learner", Id, primary_key=True),
+    Column("concept", Id, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("mastered", Boolean, nullable=False),
+    Column("created", Double, nullable=False),
+)
+
+NOT_ARCHIVED = deliveries, webhooks, mastered

@@ -90,6 +90,7 @@ _LEARNER = _COURSE + "/learners/{learner}"
 _TEST = _COURSE + "/tests/{test_id}"
 _PATH = _COURSE + "/paths/{path_id}"
 _DIALOGUE = _COURSE + "/dialogues/{dialogue_id}"
+_WEBHOOK = _COURSE + "/webhooks/{webhook_id}"
 _COHORT = "/v1/cohorts/{course}"
 
 GROUPS = {
@@ -151,6 +152,15 @@ GROUPS = {
         Route("GET", _DIALOGUE, "GetDialogue", "Get a dialogue"),
         Route("POST", f"{_DIALOGUE}/replies", "ReplyToDialogue", "Reply to the tutor"),
         Route("POST", f"{_DIALOGUE}/end", "EndDialogue", "End a dialogue early"),
+    ),
+    "Webhooks and deliveries": (
+        Route("POST", f"{_COURSE}/webhooks", "CreateWebhook", "Make a webhook"),
+        Route("GET", f"{_COURSE}/webhooks", "ListWebhooks", "List the webhooks"),
+        Route("DELETE", _WEBHOOK, "DeleteWebhook", "Delete a webhook"),
+        Route("POST", f"{_WEBHOOK}/rotate", "RotateWebhookSecret", "Give a webhook a new secret"),
+        Route("POST", f"{_WEBHOOK}/ping", "PingWebhook", "Send a test event"),
+        Route("GET", f"{_COURSE}/deliveries", "ListDeliveries", "List the scores and events, sent or not"),
+        Route("POST", f"{_COURSE}/deliveries/retry", "RetryDeliveries", "Send deliveries again"),
     ),
     "Cohorts": (
         Route("POST", "/v1/cohorts", "StartCohort", "Start a cohort"),

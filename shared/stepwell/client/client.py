@@ -18,6 +18,7 @@ from stepwell.v1 import archive_pb2 as archive
 from stepwell.v1 import assignments_pb2 as assignments
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1 import classes_pb2 as classes
+from stepwell.v1 import deliveries_pb2 as deliveries
 from stepwell.v1 import evaluator_pb2 as evaluator
 from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1 import psychometrics_pb2 as psy
@@ -184,6 +185,16 @@ class Client:
         self.list_terms = UnaryCall(route, classes.ListTermsRequest, classes.ListTermsResponse)
 
         self.get_assignment = UnaryCall(route, assignments.GetAssignmentRequest, assignments.GetAssignmentResponse)
+
+        self.list_deliveries = UnaryCall(route, deliveries.ListDeliveriesRequest, deliveries.ListDeliveriesResponse)
+        self.retry_deliveries = UnaryCall(route, deliveries.RetryDeliveriesRequest, deliveries.RetryDeliveriesResponse)
+        self.create_webhook = UnaryCall(route, deliveries.CreateWebhookRequest, deliveries.CreateWebhookResponse)
+        self.list_webhooks = UnaryCall(route, deliveries.ListWebhooksRequest, deliveries.ListWebhooksResponse)
+        self.delete_webhook = UnaryCall(route, deliveries.DeleteWebhookRequest, deliveries.DeleteWebhookResponse)
+        self.rotate_webhook_secret = UnaryCall(
+            route, deliveries.RotateWebhookSecretRequest, deliveries.RotateWebhookSecretResponse
+        )
+        self.ping_webhook = UnaryCall(route, deliveries.PingWebhookRequest, deliveries.PingWebhookResponse)
 
         self.get_visit = UnaryCall(route, visits.GetVisitRequest, visits.GetVisitResponse)
         self.end_visit = UnaryCall(route, visits.EndVisitRequest, visits.EndVisitResponse)

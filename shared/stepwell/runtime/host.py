@@ -83,7 +83,7 @@ class _HostedServices:
         self.in_process.add(api.full_name, handlers)
 
     async def add(self, service: Service, client: Client) -> None:
-        store = Store(self.database, service.name)
+        store = Store(self.database, service.name, self.settings)
         parts = await service.build(store, client)
         deletions = CourseDeletions(store, service.tables, client)
         owns_courses = "DeleteCourse" in service.api.methods_by_name

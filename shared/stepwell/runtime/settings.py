@@ -114,6 +114,13 @@ class Settings(BaseSettings):
         description="The verbs of the xAPI statements that count as responses, separated by commas.",
     )
 
+    # The classroom.
+    webhook_hosts: str = Field(
+        "",
+        description="Host names, addresses and networks that any course's webhooks may call, also by plain HTTP, such "
+        "as `lms.internal,10.2.0.0/16`. Beyond these, a webhook reaches only public addresses, by HTTPS.",
+    )
+
     # Refits and retention.
     refit_growth: float = Field(
         0.5, ge=0, description="The share by which a log grows before it is fitted again. 0 turns that off."

@@ -24,16 +24,17 @@ _sym_db = _symbol_database.Default()
 
 from stepwell.v1 import assignments_pb2 as stepwell_dot_v1_dot_assignments__pb2
 from stepwell.v1 import classes_pb2 as stepwell_dot_v1_dot_classes__pb2
+from stepwell.v1 import deliveries_pb2 as stepwell_dot_v1_dot_deliveries__pb2
 from stepwell.v1 import visits_pb2 as stepwell_dot_v1_dot_visits__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/classroom.proto\x12\x0bstepwell.v1\x1a\x1dstepwell/v1/assignments.proto\x1a\x19stepwell/v1/classes.proto\x1a\x18stepwell/v1/visits.proto2\xe6\x03\n\x10\x43lassroomService\x12J\n\tListTerms\x12\x1d.stepwell.v1.ListTermsRequest\x1a\x1e.stepwell.v1.ListTermsResponse\x12V\n\rGetAssignment\x12!.stepwell.v1.GetAssignmentRequest\x1a\".stepwell.v1.GetAssignmentResponse\x12G\n\x08GetVisit\x12\x1c.stepwell.v1.GetVisitRequest\x1a\x1d.stepwell.v1.GetVisitResponse\x12G\n\x08\x45ndVisit\x12\x1c.stepwell.v1.EndVisitRequest\x1a\x1d.stepwell.v1.EndVisitResponse\x12J\n\tEndSignIn\x12\x1d.stepwell.v1.EndSignInRequest\x1a\x1e.stepwell.v1.EndSignInResponse\x12P\n\x0b\x43heckSignIn\x12\x1f.stepwell.v1.CheckSignInRequest\x1a .stepwell.v1.CheckSignInResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstepwell/v1/classroom.proto\x12\x0bstepwell.v1\x1a\x1dstepwell/v1/assignments.proto\x1a\x19stepwell/v1/classes.proto\x1a\x1cstepwell/v1/deliveries.proto\x1a\x18stepwell/v1/visits.proto2\xe0\x08\n\x10\x43lassroomService\x12J\n\tListTerms\x12\x1d.stepwell.v1.ListTermsRequest\x1a\x1e.stepwell.v1.ListTermsResponse\x12V\n\rGetAssignment\x12!.stepwell.v1.GetAssignmentRequest\x1a\".stepwell.v1.GetAssignmentResponse\x12Y\n\x0eListDeliveries\x12\".stepwell.v1.ListDeliveriesRequest\x1a#.stepwell.v1.ListDeliveriesResponse\x12\\\n\x0fRetryDeliveries\x12#.stepwell.v1.RetryDeliveriesRequest\x1a$.stepwell.v1.RetryDeliveriesResponse\x12V\n\rCreateWebhook\x12!.stepwell.v1.CreateWebhookRequest\x1a\".stepwell.v1.CreateWebhookResponse\x12S\n\x0cListWebhooks\x12 .stepwell.v1.ListWebhooksRequest\x1a!.stepwell.v1.ListWebhooksResponse\x12V\n\rDeleteWebhook\x12!.stepwell.v1.DeleteWebhookRequest\x1a\".stepwell.v1.DeleteWebhookResponse\x12h\n\x13RotateWebhookSecret\x12\'.stepwell.v1.RotateWebhookSecretRequest\x1a(.stepwell.v1.RotateWebhookSecretResponse\x12P\n\x0bPingWebhook\x12\x1f.stepwell.v1.PingWebhookRequest\x1a .stepwell.v1.PingWebhookResponse\x12G\n\x08GetVisit\x12\x1c.stepwell.v1.GetVisitRequest\x1a\x1d.stepwell.v1.GetVisitResponse\x12G\n\x08\x45ndVisit\x12\x1c.stepwell.v1.EndVisitRequest\x1a\x1d.stepwell.v1.EndVisitResponse\x12J\n\tEndSignIn\x12\x1d.stepwell.v1.EndSignInRequest\x1a\x1e.stepwell.v1.EndSignInResponse\x12P\n\x0b\x43heckSignIn\x12\x1f.stepwell.v1.CheckSignInRequest\x1a .stepwell.v1.CheckSignInResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.classroom_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CLASSROOMSERVICE']._serialized_start=129
-  _globals['_CLASSROOMSERVICE']._serialized_end=615
+  _globals['_CLASSROOMSERVICE']._serialized_start=159
+  _globals['_CLASSROOMSERVICE']._serialized_end=1279
 # @@protoc_insertion_point(module_scope)

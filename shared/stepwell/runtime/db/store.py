@@ -15,6 +15,7 @@ from stepwell.runtime.db.formats import M
 from stepwell.runtime.jobs.signals import Signal
 from stepwell.runtime.messaging.outbox import NewEvent, add_events
 from stepwell.runtime.messaging.topics import Topic
+from stepwell.runtime.settings import Settings
 
 T = TypeVar("T")
 
@@ -56,6 +57,7 @@ class Store:
 
     database: Database
     service: str
+    settings: Settings = field(default_factory=Settings)
     published: Signal = field(default_factory=Signal)
     outbox_is_full: bool = False
     _writes: int = 0
