@@ -13,6 +13,7 @@ from stepwell_gateway.console.views import (
     cohorts,
     concepts,
     courses,
+    deliveries,
     dialogues,
     extra_time,
     images,
@@ -23,10 +24,12 @@ from stepwell_gateway.console.views import (
     sign_in,
     tests,
     upload,
+    webhooks,
 )
 from stepwell_gateway.frontend import Frontend, new_app
 
 VIEWS = (
+    *(webhooks, deliveries),
     *(assets, sign_in, courses, upload, imports, items, images, concepts, learners),
     *(tests, extra_time, paths, dialogues, cohorts),
 )

@@ -3,14 +3,16 @@
 from uuid import uuid4
 
 from stepwell.cat import SELECTORS
-from stepwell.client.wording import goals, mastery_status, outcomes, timing
+from stepwell.client.wording import for_learners, goals, mastery_status, outcomes, timing
 from stepwell.course.grading.choices import LABELS, strip_label
 from stepwell.course.wording import pluralize
 from stepwell.learners import LEARNER_MODELS
 from stepwell.measurement.calibration import MODELS
 from stepwell.paths import POLICIES, rules
 from stepwell.studies.report import formats
+from stepwell.v1 import assignments_pb2
 from stepwell.v1.course_pb2 import Interaction
+from stepwell.v1.deliveries_pb2 import DeliveryState
 from stepwell.v1.response_pb2 import Origin
 from stepwell.v1.simulator_pb2 import CohortStatus
 from stepwell_gateway.console.rendering.assets import static_url
@@ -35,11 +37,14 @@ GLOBALS = {
     "goal_words": goals,
     "mastery_status": mastery_status,
     "timing": timing,
+    "learner_words": for_learners,
+    "classroom": assignments_pb2,
     "choice_value": choice_value,
     "fits_a_menu": fits_a_menu,
     "letters": LABELS,
     "Interaction": Interaction,
     "Origin": Origin,
+    "DeliveryState": DeliveryState,
     "CohortStatus": CohortStatus,
     "item_models": MODELS,
     "selectors": SELECTORS.names,
