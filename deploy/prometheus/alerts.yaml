@@ -216,6 +216,28 @@ groups:
             database's free space and raise `STEPWELL_OUTBOX_LIMIT`.
           runbook: *runbook
 
+      - alert: StepwellDeliveriesStuck
+        expr: max by (namespace, kind) (stepwell_delivery_age_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A {{ $labels.kind }} has waited {{ $value | humanizeDuration }} to be delivered."
+          description: >-
+            A score or a webhook's event has not reached its receiver for an hour. It is tried for three days. A
+            course's Deliveries page says why. Check that classroom may call out, and that the receiver is up.
+          runbook: *runbook
+
+      - alert: StepwellScoresFailed
+        expr: max by (namespace) (stepwell_deliveries{kind="score", status="failed"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Scores that are missing from a platform's gradebook: {{ $value }}."
+          description: >-
+            A platform has refused scores, or was down for three days, and they are no longer tried. A course's
+            Deliveries page says why. Mend the cause, and send them again from there.
+          runbook: *runbook
+
   - name: stepwell-language-model
     rules:
       - alert: StepwellLlmFallingBack

@@ -139,6 +139,22 @@ rows:
         "{{service}}": >-
           max by (service) (stepwell_outbox_events{$filter}) / min by (service) (stepwell_outbox_limit{$filter})
 
+  Scores and webhooks:
+    - title: Tries to deliver
+      about: Each second, by how they ended. An error is tried again, and a refusal is not.
+      unit: reqps
+      queries:
+        "{{kind}} {{outcome}}": sum by (kind, outcome) (rate(stepwell_delivery_tries_total{$filter}[$__rate_interval]))
+    - title: Undelivered
+      about: Those that are pending, and those that have failed. A course's Deliveries page lists them.
+      queries:
+        "{{kind}} {{status}}": max by (kind, status) (stepwell_deliveries{$filter})
+    - title: Longest wait
+      about: The age of the oldest pending delivery. After three days, it fails.
+      unit: s
+      queries:
+        "{{kind}}": max by (kind) (stepwell_delivery_age_seconds{$filter})
+
   Language model:
     - title: Calls to the model
       about: Requests sent each second, retries too, by how they ended. Empty where no model is set.

@@ -68,6 +68,7 @@ class Dispatcher:
         self._lanes: defaultdict[str, _Lane] = defaultdict(_Lane)
         self._tries: set[asyncio.Task[None]] = set()
         self._outcomes: list[Outcome] = []
+        self._counts = {name: metrics.DELIVERY_TRIES.labels(kind, name) for name in ("delivered", "error", "refused")}
 
     async def run(self) -> None:
         try:
@@ -120,8 +121,7 @@ class Dispatcher:
 
     async def _try(self, held: Claim) -> None:
         failure = await self._failure_of(held)
-        outcome = "delivered" if failure is None else "error" if failure.retry else "refused"
-        metrics.DELIVERY_TRIES.labels(self._kind, outcome).inc()
+        self._counts["delivered" if failure is None else "error" if failure.retry else "refused"].inc()
         self._outcomes.append(Outcome(held, failure, self._lanes[held.delivery.target].record(failure)))
         self._ended.fire()
 

@@ -68,7 +68,7 @@ SIMULATED_LEARNERS = Counter("stepwell_simulated_learners", "Learners of a cohor
 WAITING_SHARDS = Gauge("stepwell_cohort_shards", "Shards of cohorts that are waiting or running (shared).", _SERVICE)
 
 DELIVERY_TRIES = Counter("stepwell_delivery_tries", "Tries to send a score or a webhook.", ("kind", "outcome"))
-DELIVERIES = Gauge("stepwell_deliveries", "Pending or failed scores and webhooks (shared).", ("kind", "state"))
+DELIVERIES = Gauge("stepwell_deliveries", "Pending or failed scores and webhooks (shared).", ("kind", "status"))
 DELIVERY_AGE = Gauge("stepwell_delivery_age_seconds", "How long the oldest pending one has waited (shared).", ("kind",))
 
 LLM_ASKS = Counter("stepwell_llm_asks", "Times that an agent asked the language model.", _ROLE)
