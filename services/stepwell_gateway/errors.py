@@ -41,6 +41,10 @@ class HttpError(HTTPException):
         self.code = code
 
 
+class BadParameter(HttpError):
+    """A parameter of the address has the wrong type. The message names it, in a programmer's words."""
+
+
 def to_http_error(error: Exception) -> HttpError:
     """Return the status and message for any exception. An unexpected one is logged, and its text is not shown."""
     match error:

@@ -13,7 +13,7 @@ from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.types import ASGIApp
 
 from stepwell_gateway.backend import Backend
-from stepwell_gateway.errors import HttpError
+from stepwell_gateway.errors import BadParameter, HttpError
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def new_app(backend: Backend, *routers: APIRouter) -> FastAPI:
     async def reraise(_: Request, error: Exception) -> Response:
         if isinstance(error, RequestValidationError):
             problem = error.errors()[0]
-            raise HttpError(400, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}.".lstrip(": "))
+            raise BadParameter(400, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}.".lstrip(": "))
         raise error
 
     app.add_exception_handler(HTTPException, reraise)

@@ -61,6 +61,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 CourseName = Annotated[str, text_option("--course", "NAME", "The course's name.")]
 LearnerId = Annotated[str, text_option("--learner", "ID", "The learner's id.")]
+TryOnly = Annotated[
+    bool, typer.Option("--dry-run", help="Only try it, as a new learner: nothing is stored in the course.")
+]
 SelectorName = Annotated[str, text_option("--selector", "NAME", "The item selector of the tests.")]
 SessionSeed = Annotated[int | None, typer.Option("--seed", min=0, max=2**63 - 1, help="The seed of random choices.")]
 NoLlm = Annotated[bool, typer.Option("--no-llm", help="Send nothing to a language model.")]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from grpc import StatusCode
 
@@ -11,19 +12,38 @@ from stepwell.client.wording.timing import seconds_in
 from stepwell.course.grading.keys import MAX_PIECES
 from stepwell.course.grading.pieces import join_pieces
 from stepwell.errors import InputError
-from stepwell.limits import TIME_LIMIT_SECONDS
+from stepwell.limits import TIME_LIMIT_SECONDS, check_id
 from stepwell.v1.response_pb2 import Answer
 from stepwell_gateway.console.rendering.page_words import NO_LABELS, in_page_words
 
-GUEST = "guest"
 RECENT_SESSIONS = 5
 
 _MAX_DIGITS = 9
 _ANSWER_OF_BUTTON = {"right": Answer(score=1), "wrong": Answer(score=0), "skip": Answer(skipped=True)}
+_REPLY_OF_BUTTON = {"hint": "hint", "stuck": "I don't know"}
+
+
+def learner_fields(learner: str) -> dict[str, Any]:
+    """Return the fields of a request for this learner, or with none, for a trial, which stores nothing."""
+    return {"learner": learner, "dry_run": not learner}
+
+
+def if_valid(learner: str) -> str:
+    """Return the learner's id, or "" if no learner can have it, so that a form's page can be shown with its error."""
+    with suppress(InputError):
+        check_id("learner", learner)
+        return learner
+    return ""
 
 
 def answer_from_form(fields: Mapping[str, str]) -> Answer:
     return _ANSWER_OF_BUTTON.get(fields.get("do", "")) or Answer(reply=reply_from_form(fields))
+
+
+def reply_to_tutor(fields: Mapping[str, str]) -> str:
+    if not (said := _REPLY_OF_BUTTON.get(fields.get("do", "")) or reply_from_form(fields)):
+        raise InputError("Write a reply, or ask for a hint.")
+    return said
 
 
 def reply_from_form(fields: Mapping[str, str]) -> str:

@@ -10,6 +10,7 @@ from stepwell.client.addresses import SERVICES
 from stepwell.client.calls import CallError, all_entries
 from stepwell.client.client import Client
 from stepwell.client.convert.json_values import message_to_dict
+from stepwell.measurement.learner_state.times import FIRST_DATE
 from stepwell.v1 import cat_pb2, paths_pb2, tutor_pb2
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1.archive_pb2 import StreamLearnerRowsRequest
@@ -25,6 +26,8 @@ async def export_learner(client: Client, course: str, learner: str) -> dict[str,
     """
     who: dict[str, Any] = {"course": course, "learner": learner}
     responses = await _list_as_json(client.list_responses, psy.ListResponsesRequest(**who), "responses")
+    for stored in responses:
+        _undo_false_date(stored["response"])
     state = await client.get_learner(psy.GetLearnerRequest(**who, tell_erasure=True))
     rows = await _stored_rows(client, course, learner, state.erased.ToMicroseconds() / 1e6)
     if not rows:
@@ -47,6 +50,13 @@ async def export_learner(client: Client, course: str, learner: str) -> dict[str,
 
 def export_text(document: dict[str, Any]) -> str:
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+
+
+def _undo_false_date(response: dict[str, Any]) -> None:
+    """Replace a `time` that is an order number, or counts seconds, with that number as `log_time`."""
+    if "time" in response and (seconds := datetime.fromisoformat(response["time"]).timestamp()) < FIRST_DATE:
+        del response["time"]
+        response["log_time"] = int(seconds) if seconds.is_integer() else seconds
 
 
 async def _stored_rows(client: Client, course: str, learner: str, erased: float) -> dict[str, list[dict[str, Any]]]:

@@ -20,6 +20,7 @@ def practice(
     ] = None,
     review: Annotated[bool, typer.Option("--review", help="Review all that is due. It needs no --goal.")] = False,
     learner: shared.LearnerId = "guest",
+    dry_run: shared.TryOnly = False,
     policy: Annotated[str, text_option("--policy", "NAME", "The path policy, such as default or real.")] = "default",
     threshold: Annotated[float, typer.Option("--threshold", help="The mastery, from 0 to 1, that meets a goal.")] = 0.8,
     planned: Annotated[
@@ -39,7 +40,7 @@ def practice(
     server: shared.Server = shared.LOCAL_SERVER,
     json: shared.Json = False,
 ) -> None:
-    """Practise until a goal is mastered, or review what is due. The answers are stored in the course.
+    """Practise until a goal is mastered, or review what is due. Without --dry-run, the answers are stored.
 
     A resumed path keeps its settings, but --goal replaces its goals and --exclude adds to what it leaves out. With
     --json, the exercises go to standard error.
@@ -65,7 +66,7 @@ def practice(
         if exclude:
             session.advance(exclude)
     else:
-        list_goals = paths.ListGoalsRequest(course=course, learner=learner, threshold=threshold)
+        list_goals = paths.ListGoalsRequest(course=course, learner=learner, dry_run=dry_run, threshold=threshold)
         settings = paths.PathSettings(
             goals=goals if goals or review else [pick_goal(terminal, list_goals)],
             review=review,
@@ -76,7 +77,7 @@ def practice(
             planned=planned,
             no_llm=no_llm,
         )
-        start = paths.StartPathRequest(course=course, learner=learner, settings=settings)
+        start = paths.StartPathRequest(course=course, learner=learner, dry_run=dry_run, settings=settings)
         session = session_of(terminal.call(lambda client: client.start_path(start, within=INTERACTIVE_TIMEOUT)).path)
     session.run()
     if json:

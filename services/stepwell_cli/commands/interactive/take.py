@@ -27,6 +27,7 @@ class LacatAgentName(StrEnum):
 def take(
     course: shared.CourseName,
     learner: shared.LearnerId = "guest",
+    dry_run: shared.TryOnly = False,
     selector: Annotated[
         str | None,
         text_option(
@@ -83,7 +84,7 @@ def take(
     server: shared.Server = shared.LOCAL_SERVER,
     json: shared.Json = False,
 ) -> None:
-    """Take an adaptive test. The answers are stored in the course, under the learner's id.
+    """Take an adaptive test. Without --dry-run, the answers are stored in the course, under the learner's id.
 
     If the learner already has this exam open, it is resumed. For an item that has no text, say whether it was answered
     right. With --json, the questions go to standard error, and the output has the audit of each choice.
@@ -143,7 +144,7 @@ def take(
     if resume:
         test = terminal.call(lambda client: client.get_test(cat.GetTestRequest(course=course, test_id=resume))).test
     else:
-        start = cat.StartTestRequest(course=course, learner=learner, settings=settings)
+        start = cat.StartTestRequest(course=course, learner=learner, dry_run=dry_run, settings=settings)
         with flags.flag_names_in_errors():
             reply = terminal.call(lambda client: client.start_test(start))
         if reply.resumed:

@@ -16,6 +16,7 @@ def tutor(
     item: Annotated[str | None, text_option("--item", "ID", "The problem. Without one, pick from a list.")] = None,
     concept: Annotated[str | None, text_option("--concept", "NAME", "List this concept's problems.")] = None,
     learner: shared.LearnerId = "guest",
+    dry_run: shared.TryOnly = False,
     diagnosis: Annotated[str, text_option("--diagnosis", "NAME", "How to order the diagnostic questions.")] = "default",
     max_questions: Annotated[
         int | None,
@@ -37,7 +38,7 @@ def tutor(
     server: shared.Server = shared.LOCAL_SERVER,
     json: shared.Json = False,
 ) -> None:
-    """Work through a problem with the tutor, after a few diagnostic questions. The answers are stored in the course.
+    """Work through a problem with the tutor, after a few diagnostic questions. Answers are stored, unless --dry-run.
 
     A resumed dialogue keeps its settings. With --json, the conversation goes to standard error.
 
@@ -63,9 +64,13 @@ def tutor(
             no_llm=no_llm,
             seed=seed,
         )
-        list_problems = tutor_pb2.ListProblemsRequest(course=course, learner=learner, concept=concept or "")
+        list_problems = tutor_pb2.ListProblemsRequest(
+            course=course, learner=learner, dry_run=dry_run, concept=concept or ""
+        )
         item = item or pick_problem(terminal, list_problems)
-        start = tutor_pb2.StartDialogueRequest(course=course, learner=learner, item=item, settings=settings)
+        start = tutor_pb2.StartDialogueRequest(
+            course=course, learner=learner, dry_run=dry_run, item=item, settings=settings
+        )
         dialogue = terminal.call(lambda client: client.start_dialogue(start, within=INTERACTIVE_TIMEOUT)).dialogue
     session = TerminalDialogue(terminal, dialogue)
     session.run()

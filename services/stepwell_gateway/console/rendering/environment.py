@@ -17,16 +17,20 @@ frame_ancestors: ContextVar[str] = ContextVar("frame_ancestors", default="'none'
 
 def render(template: str, status: int, context: Mapping[str, object]) -> HTMLResponse:
     headers = {"Content-Security-Policy": _POLICY + frame_ancestors.get(), "Referrer-Policy": "same-origin"}
-    return HTMLResponse(_environment().get_template(template).render(context), status, headers)
+    return HTMLResponse(fill(template, context), status, headers)
+
+
+def fill(template: str, context: Mapping[str, object]) -> str:
+    return _environment().get_template(template).render(context)
 
 
 @cache
 def _environment() -> Environment:
     from stepwell_gateway.console.rendering.template_globals import FILTERS, GLOBALS
 
-    reports = PrefixLoader({"report": PackageLoader("stepwell.studies.report")})
+    others = {"report": PackageLoader("stepwell.studies.report"), "learn": PackageLoader("stepwell_gateway.learn")}
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader("stepwell_gateway.console"), reports]),
+        loader=ChoiceLoader([PackageLoader("stepwell_gateway.console"), PrefixLoader(others)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -6,7 +6,7 @@ from stepwell_gateway.backend import Backend
 from stepwell_gateway.console.page_context import PageContext, redirect
 from stepwell_gateway.console.rendering.environment import render
 from stepwell_gateway.console.urls import url
-from stepwell_gateway.errors import HttpError
+from stepwell_gateway.errors import BadParameter, HttpError
 
 _TITLES = {
     403: "Not allowed",
@@ -20,6 +20,7 @@ _TITLES = {
     503: "Not available just now",
     504: "That took too long",
 }
+_BAD_ADDRESS = "This address has a part that Stepwell cannot read. Go back, and follow the link again."
 _NO_ROUTE = ("Not Found", "Method Not Allowed")
 
 
@@ -29,12 +30,13 @@ def error_page(backend: Backend, request: Request, failure: HttpError) -> Respon
     if status == 401:
         return redirect(url("sign-in", then=here if is_get and here != "/" else None))
     ctx = getattr(request.state, "ctx", None) or PageContext(request, backend)
+    detail = "There is no page at this address." if failure.detail in _NO_ROUTE else failure.detail
     context = {
         "ctx": ctx,
         "course": ctx.course,
         "status": status,
         "title": _TITLES.get(status, "The request is not valid"),
-        "detail": "There is no page at this address." if failure.detail in _NO_ROUTE else failure.detail,
+        "detail": _BAD_ADDRESS if isinstance(failure, BadParameter) else detail,
         "again": is_get and (status == 429 or status >= 500),
     }
     return render("failure.html", status, context)

@@ -2,13 +2,11 @@
 
 from uuid import uuid4
 
-from stepwell.cat import SELECTORS
 from stepwell.client.wording import for_learners, goals, mastery_status, outcomes, timing
 from stepwell.course.grading.choices import LABELS, strip_label
 from stepwell.course.wording import pluralize
-from stepwell.learners import LEARNER_MODELS
 from stepwell.measurement.calibration import MODELS
-from stepwell.paths import POLICIES, rules
+from stepwell.paths import rules
 from stepwell.studies.report import formats
 from stepwell.v1 import assignments_pb2
 from stepwell.v1.course_pb2 import Interaction
@@ -47,7 +45,4 @@ GLOBALS = {
     "DeliveryState": DeliveryState,
     "CohortStatus": CohortStatus,
     "item_models": MODELS,
-    "selectors": SELECTORS.names,
-    "policies": POLICIES.names,
-    "learner_models": LEARNER_MODELS.names,
 }

@@ -5,30 +5,24 @@ from itertools import count
 
 from fastapi import APIRouter, Response
 from grpc import StatusCode
-from pydantic import BaseModel, Field, ValidationError
 
 from stepwell.client import CallError
 from stepwell.client.cohort_reports import cohort_report, have_the_same_learners
-from stepwell.limits import COHORT_LEARNERS, TEST_LENGTH
+from stepwell.errors import InputError
+from stepwell.limits import check_id
 from stepwell.v1 import simulator_pb2 as sim
+from stepwell.v1.cat_pb2 import ListSelectorsRequest
+from stepwell.v1.paths_pb2 import ListPoliciesRequest
 from stepwell.v1.psychometrics_pb2 import GetCourseRequest, ListCoursesRequest
+from stepwell_gateway.console.forms import integer_field
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 from stepwell_gateway.console.paging import PAGE_SIZE
+from stepwell_gateway.console.rendering.report import report_download, report_in_console
 from stepwell_gateway.errors import HttpError, reply_or_none, to_http_error
-from stepwell_gateway.report_page import report_page
+
+_USUAL = {"learners": 100, "selector": "mfi", "policy": "default", "learner_model": "", "exercises": 15, "seed": 0}
 
 router = APIRouter()
-
-
-class _CohortForm(BaseModel):
-    name: str = ""
-    request_id: str = ""
-    learners: int = Field(default=100, ge=1, le=COHORT_LEARNERS)
-    selector: str = "mfi"
-    policy: str = "default"
-    learner_model: str = ""
-    exercises: int = Field(default=15, ge=0, le=TEST_LENGTH)
-    seed: int = Field(default=0, ge=0, lt=2**53)
 
 
 @router.get("/courses/{course:id}/cohorts")
@@ -40,9 +34,22 @@ async def _list_page(ctx: PageContext, after: str, given: dict[str, str], error:
     found, more = await _fetch_cohorts(ctx, after)
     taken = {cohort.course for cohort in found}
     free = next(name for number in count(1) if (name := f"{ctx.course.name[:180]}-cohort-{number}") not in taken)
-    form = _CohortForm(name=free).model_dump() | given
+    selectors, policies, models = await asyncio.gather(
+        ctx.client.list_selectors(ListSelectorsRequest()),
+        ctx.client.list_policies(ListPoliciesRequest()),
+        ctx.client.list_learner_models(sim.ListLearnerModelsRequest()),
+    )
+    shown = {"selectors": selectors.selectors, "policies": policies.policies, "learner_models": models.learner_models}
+    form = {"name": free, **_USUAL, **given}
     return await ctx.page(
-        "cohorts/list.html", 400 if error else 200, cohorts=found, after=after, more=more, form=form, error=error
+        "cohorts/list.html",
+        400 if error else 200,
+        cohorts=found,
+        after=after,
+        more=more,
+        form=form,
+        error=error,
+        **shown,
     )
 
 
@@ -61,21 +68,30 @@ async def start(ctx: InCourse) -> Response:
     ctx.backend.require("StartCohort")
     given = await ctx.form()
     try:
-        form = _CohortForm.model_validate(given)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        return await _list_page(ctx, "", given, f"{problem['loc'][0]}: {problem['msg']}.".capitalize())
-    settings = sim.CohortSettings(**form.model_dump(exclude={"name", "request_id"}))
-    request = sim.StartCohortRequest(
-        course=form.name.strip(), request_id=form.request_id, source=ctx.course.name, settings=settings
-    )
-    try:
+        request = sim.StartCohortRequest(
+            course=given.get("name", "").strip(),
+            request_id=given.get("request_id", ""),
+            source=ctx.course.name,
+            settings=_settings({name: str(value) for name, value in _USUAL.items()} | given),
+        )
+        check_id("cohort's name", request.course)
         await ctx.client.start_cohort(request)
-    except CallError as error:
+    except (InputError, CallError) as error:
         if to_http_error(error).status_code not in (400, 403, 409):
             raise
         return await _list_page(ctx, "", given, str(error))
     return redirect(ctx.url("cohorts", request.course))
+
+
+def _settings(fields: dict[str, str]) -> sim.CohortSettings:
+    return sim.CohortSettings(
+        learners=integer_field(fields, "learners", "number of learners"),
+        exercises=integer_field(fields, "exercises", "number of exercises"),
+        seed=integer_field(fields, "seed"),
+        selector=fields["selector"],
+        policy=fields["policy"],
+        learner_model=fields["learner_model"],
+    )
 
 
 async def _fetch_cohort(ctx: PageContext, name: str) -> sim.Cohort:
@@ -105,6 +121,7 @@ async def cancel(ctx: InCourse, name: str) -> Response:
 
 
 @router.get("/courses/{course:id}/cohorts/{name:id}/report")
-async def report(ctx: InCourse, name: str, baseline: str = "") -> Response:
+async def report(ctx: InCourse, name: str, baseline: str = "", download: bool = False) -> Response:
     await _fetch_cohort(ctx, name)
-    return report_page(await cohort_report(ctx.client, name, baseline))
+    found = await cohort_report(ctx.client, name, baseline)
+    return report_download(found, name) if download else report_in_console(ctx, found, name, baseline)

@@ -1,6 +1,5 @@
 """The pages of a dialogue with the tutor."""
 
-import asyncio
 from collections.abc import Mapping
 
 from fastapi import APIRouter, Response
@@ -10,49 +9,54 @@ from stepwell.client.wording.outcomes import INTERACTIVE_TIMEOUT
 from stepwell.errors import InputError
 from stepwell.v1 import tutor_pb2 as tutor
 from stepwell_gateway.console.forms import (
-    GUEST,
     RECENT_SESSIONS,
     form_error_message,
+    if_valid,
     integer_field,
+    learner_fields,
     rejected_reply,
-    reply_from_form,
+    reply_to_tutor,
 )
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
-
-_REPLY_OF_BUTTON = {"hint": "hint", "stuck": "I don't know"}
 
 router = APIRouter(prefix="/courses/{course:id}/dialogues")
 
 
 @router.get("")
-async def form(ctx: InCourse, learner: str = "", concept: str = "") -> Response:
-    return await _start_page(ctx, learner.strip() or GUEST, concept, "")
+async def form(ctx: InCourse, learner: str = "") -> Response:
+    return await _start_page(ctx, learner.strip(), "", "")
 
 
-async def _start_page(ctx: PageContext, learner: str, concept: str, error: str) -> Response:
-    client, course = ctx.client, ctx.course.name
-    request = tutor.ListProblemsRequest(course=course, learner=learner, concept=concept)
-    found, listed = await asyncio.gather(
-        client.list_problems(request, within=INTERACTIVE_TIMEOUT),
-        client.list_dialogues(tutor.ListDialoguesRequest(course=course, learner=learner, page_size=RECENT_SESSIONS)),
+async def _start_page(ctx: PageContext, typed_learner: str, item: str, error: str) -> Response:
+    """Return the page, with the problems that its address asks for. The form is sent to the same address."""
+    client, course, learner = ctx.client, ctx.course.name, if_valid(typed_learner)
+    concept, words, after = (ctx.request.query_params.get(name, "") for name in ("concept", "q", "after"))
+    # A later page belongs to the list of the learner in the address.
+    after *= learner == ctx.request.query_params.get("learner", "").strip()
+    request = tutor.ListProblemsRequest(
+        course=course, **learner_fields(learner), concept=concept, search=words, all_concepts=True, page_token=after
     )
-    if found.concepts and not found.problems and not concept:
-        request.concept = found.concepts[0].concept
-        found = await client.list_problems(request)
-    shown = {"learner": learner, "concept": request.concept, "found": found, "recent": listed.dialogues}
+    theirs = tutor.ListDialoguesRequest(course=course, learner=learner, page_size=RECENT_SESSIONS)
+    shown = {
+        "found": await client.list_problems(request, within=INTERACTIVE_TIMEOUT),
+        "recent": (await client.list_dialogues(theirs)).dialogues if learner else [],
+        **{"learner": learner, "typed_learner": typed_learner, "item": item},
+        **{"concept": concept, "q": words, "after": after},
+    }
     return await ctx.page("dialogues/start.html", 400 if error else 200, error=error, **shown)
 
 
 @router.post("")
-async def start(ctx: InCourse) -> Response:
+async def start(ctx: InCourse, concept: str = "", q: str = "") -> Response:
     fields = await ctx.form()
-    request = tutor.StartDialogueRequest(
-        **ctx.request_fields(fields), learner=fields.get("learner", GUEST), item=fields.get("item", "")
-    )
+    learner, item = fields.get("learner", "").strip(), fields.get("item", "")
+    if fields.get("do") == "show":
+        return redirect(ctx.url("dialogues", learner=learner, concept=concept, q=q))
+    request = tutor.StartDialogueRequest(**ctx.request_fields(fields), **learner_fields(learner), item=item)
     try:
         dialogue = (await ctx.client.start_dialogue(request, within=INTERACTIVE_TIMEOUT)).dialogue
     except CallError as error:
-        return await _start_page(ctx, request.learner, "", form_error_message(error))
+        return await _start_page(ctx, learner, item, form_error_message(error))
     return redirect(ctx.url("dialogues", dialogue.id))
 
 
@@ -76,14 +80,11 @@ async def reply(ctx: InCourse, dialogue_id: str) -> Response:
             end = tutor.EndDialogueRequest(**ctx.request_fields(fields), dialogue_id=dialogue_id)
             await client.end_dialogue(end)
         else:
-            said = _REPLY_OF_BUTTON.get(fields.get("do", "")) or reply_from_form(fields)
-            if not said:
-                raise InputError("Write a reply, or ask for a hint.")
             request = tutor.ReplyToDialogueRequest(
                 **ctx.request_fields(fields),
                 dialogue_id=dialogue_id,
                 version=integer_field(fields, "version"),
-                reply=said,
+                reply=reply_to_tutor(fields),
             )
             await client.reply_to_dialogue(request, within=INTERACTIVE_TIMEOUT)
     except (InputError, CallError) as error:

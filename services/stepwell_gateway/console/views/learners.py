@@ -13,8 +13,15 @@ from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.tutor_pb2 import ListDialoguesRequest
 from stepwell_gateway.console.forms import RECENT_SESSIONS
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
-from stepwell_gateway.console.paging import PAGE_SIZE, check_search
+from stepwell_gateway.console.paging import PAGE_SIZE
 from stepwell_gateway.errors import HttpError
+
+_ORDERS = {
+    "ability": psy.LEARNER_ORDER_ABILITY,
+    "mastery": psy.LEARNER_ORDER_MASTERY,
+    "responses": psy.LEARNER_ORDER_RESPONSES,
+    "activity": psy.LEARNER_ORDER_LAST_RESPONSE,
+}
 
 router = APIRouter()
 
@@ -52,12 +59,21 @@ async def _require_known_learner(ctx: PageContext, learner: str) -> None:
 
 
 @router.get("/courses/{course:id}/learners")
-async def learners(ctx: InCourse, q: str = "", after: str = "", erased: bool = False) -> Response:
+async def learners(
+    ctx: InCourse, q: str = "", sort: str = "", down: bool = False, after: str = "", erased: bool = False
+) -> Response:
+    sort = sort if sort in _ORDERS else ""
     request = psy.ListLearnersRequest(
-        course=ctx.course.name, prefix=check_search(q), page_size=PAGE_SIZE, page_token=after
+        course=ctx.course.name,
+        search=q.strip(),
+        order=_ORDERS.get(sort),
+        descending=down,
+        estimates=True,
+        page_size=PAGE_SIZE,
+        page_token=after,
     )
     found = await ctx.client.list_learners(request)
-    return await ctx.page("learners/list.html", found=found, q=q, after=after, erased=erased)
+    return await ctx.page("learners/list.html", found=found, q=q, sort=sort, down=down, after=after, erased=erased)
 
 
 @router.get("/courses/{course:id}/learners/{learner:id}")

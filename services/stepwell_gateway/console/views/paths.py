@@ -1,7 +1,8 @@
 """The pages of a practice path."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from fastapi import APIRouter, Response
 
@@ -23,31 +24,42 @@ router = APIRouter(prefix="/courses/{course:id}/paths")
 
 
 @router.get("")
-async def form(ctx: InCourse, learner: str = "", goal: str = "") -> Response:
-    return await _start_page(ctx, learner.strip() or forms.GUEST, goal, "")
+async def form(ctx: InCourse, learner: str = "", goal: str = "", policy: str = "default") -> Response:
+    return await _start_page(ctx, learner.strip(), goal, policy, "")
 
 
-async def _start_page(ctx: PageContext, learner: str, goal: str, error: str) -> Response:
-    course = ctx.course.name
-    offered, listed = await asyncio.gather(
-        ctx.client.list_goals(paths.ListGoalsRequest(course=course, learner=learner), within=INTERACTIVE_TIMEOUT),
-        ctx.client.list_paths(paths.ListPathsRequest(course=course, learner=learner, page_size=forms.RECENT_SESSIONS)),
+async def _start_page(ctx: PageContext, typed_learner: str, goal: str, policy: str, error: str) -> Response:
+    client, course, learner = ctx.client, ctx.course.name, forms.if_valid(typed_learner)
+    theirs = paths.ListPathsRequest(course=course, learner=learner, page_size=forms.RECENT_SESSIONS)
+    offered, methods = await asyncio.gather(
+        client.list_goals(
+            paths.ListGoalsRequest(course=course, **forms.learner_fields(learner)), within=INTERACTIVE_TIMEOUT
+        ),
+        client.list_policies(paths.ListPoliciesRequest()),
     )
-    shown = {"goals": sorted(offered.goals, key=lambda one: one.concept != goal), "recent": listed.paths}
+    shown = {
+        "goals": sorted(offered.goals, key=lambda one: one.concept != goal),
+        "recent": (await client.list_paths(theirs)).paths if learner else [],
+        "policies": methods.policies,
+        "policy": policy,
+        "typed_learner": typed_learner,
+    }
     return await ctx.page("paths/start.html", 400 if error else 200, learner=learner, error=error, **shown)
 
 
 @router.post("")
 async def start(ctx: InCourse) -> Response:
     fields = await ctx.form()
-    learner, goal = fields.get("learner", forms.GUEST), fields.get("goal", "")
+    learner, goal, policy = fields.get("learner", "").strip(), fields.get("goal", ""), fields.get("policy", "")
+    if fields.get("do") == "show":
+        return redirect(ctx.url("paths", learner=learner, policy=policy))
     review = fields.get("do") == "review"
-    settings = paths.PathSettings(goals=[] if review else [goal], review=review, policy=fields.get("policy", ""))
-    request = paths.StartPathRequest(**ctx.request_fields(fields), learner=learner, settings=settings)
+    settings = paths.PathSettings(goals=[] if review else [goal], review=review, policy=policy)
+    request = paths.StartPathRequest(**ctx.request_fields(fields), **forms.learner_fields(learner), settings=settings)
     try:
         path = (await ctx.client.start_path(request, within=INTERACTIVE_TIMEOUT)).path
     except CallError as error:
-        return await _start_page(ctx, learner, goal, forms.form_error_message(error))
+        return await _start_page(ctx, learner, goal, policy, forms.form_error_message(error))
     return await _advance(ctx, path.id)
 
 
@@ -80,7 +92,8 @@ async def _missed_item(ctx: PageContext, path: paths.Path) -> Item | None:
         return None
     try:
         query = ListOpenItemsRequest(course=path.course, learner=path.learner, showing=[last.item])
-        in_tests = (await ctx.client.list_open_items(query, within=_OPEN_ITEMS_TIMEOUT_SECONDS)).items
+        asking = partial(ctx.client.list_open_items, query, within=_OPEN_ITEMS_TIMEOUT_SECONDS)
+        in_tests: Sequence[str] = (await asking()).items if path.learner else ()
     except CallError:
         return None
 

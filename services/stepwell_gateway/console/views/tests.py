@@ -6,7 +6,6 @@ from fastapi import APIRouter, Response
 
 from stepwell.client import CallError
 from stepwell.client.wording.outcomes import INTERACTIVE_TIMEOUT, LATE, RESUMED
-from stepwell.client.wording.timing import seconds_in
 from stepwell.course.grading.marking import mark
 from stepwell.errors import InputError
 from stepwell.v1 import cat_pb2 as cat
@@ -22,38 +21,39 @@ _NOTICES = {"resumed": RESUMED, "late": LATE}
 
 @router.get("")
 async def form(ctx: InCourse, learner: str = "") -> Response:
-    return await _start_page(ctx, learner or forms.GUEST, {}, "")
+    return await _start_page(ctx, learner.strip(), {}, "")
 
 
 async def _start_page(ctx: PageContext, learner: str, given: Mapping[str, str], error: str) -> Response:
-    listed = await ctx.client.list_tests(
-        cat.ListTestsRequest(course=ctx.course.name, learner=learner, page_size=forms.RECENT_SESSIONS)
-    )
+    theirs = cat.ListTestsRequest(course=ctx.course.name, learner=learner, page_size=forms.RECENT_SESSIONS)
+    recent = (await ctx.client.list_tests(theirs)).tests if learner else []
+    selectors = (await ctx.client.list_selectors(cat.ListSelectorsRequest())).selectors
     fields = {"learner": learner, "length": "10", "selector": "lacat", **dict.fromkeys(_CONDITIONS, ""), **given}
-    return await ctx.page("tests/start.html", 400 if error else 200, form=fields, recent=listed.tests, error=error)
+    shown = {"learner": learner, "form": fields, "recent": recent, "selectors": selectors}
+    return await ctx.page("tests/start.html", 400 if error else 200, error=error, **shown)
 
 
 @router.post("")
 async def start(ctx: InCourse) -> Response:
     fields = await ctx.form()
+    learner = fields.get("learner", "").strip()
     try:
         request = cat.StartTestRequest(
-            **ctx.request_fields(fields), learner=fields.get("learner", "").strip(), settings=_settings(fields)
+            **ctx.request_fields(fields), **forms.learner_fields(learner), settings=_settings(fields)
         )
         reply = await ctx.client.start_test(request, within=INTERACTIVE_TIMEOUT)
     except (InputError, CallError) as error:
-        return await _start_page(ctx, forms.GUEST, fields, forms.form_error_message(error))
+        return await _start_page(ctx, forms.if_valid(learner), fields, forms.form_error_message(error))
     return redirect(ctx.url("tests", reply.test.id, notice="resumed" * reply.resumed))
 
 
 def _settings(fields: Mapping[str, str]) -> cat.TestSettings:
-    minutes = forms.number_field(fields, "time_limit")
     return cat.TestSettings(
-        max_items=forms.integer_field(fields, "length"),
+        max_items=forms.integer_field(fields, "length", "number of questions"),
         selector=fields.get("selector", ""),
         exam=fields.get("exam", "").strip(),
-        time_limit_seconds=None if minutes is None else seconds_in("The time limit", minutes),
-        max_attempts=forms.integer_field(fields, "attempts") if fields.get("attempts") else None,
+        time_limit_seconds=forms.minutes_field(fields, "time_limit", "time limit"),
+        max_attempts=forms.integer_field(fields, "attempts", "number of attempts") if fields.get("attempts") else None,
         pass_mark=forms.number_field(fields, "pass_mark"),
     )
 

@@ -186,10 +186,9 @@ class SessionStore(Generic[SessionMessage]):
     def expiry_job(
         self,
         end: Callable[[SessionMessage], Sequence[Publication]],
-        spared: Callable[[SessionMessage], bool] = lambda _: False,
         idle_seconds: Callable[[Settings], float] = lambda settings: 3600 * settings.idle_hours,
     ) -> CleanupJob:
-        """Return the cleanup job that ends idle sessions not `spared`. `end` expires one and returns its events."""
+        """Return the cleanup job that ends idle sessions. `end` expires one and returns its events."""
         c = self._table.c
 
         def expire(transaction: Transaction, settings: Settings) -> bool:
@@ -198,19 +197,15 @@ class SessionStore(Generic[SessionMessage]):
             rows = transaction.connection.execute(idle.limit(_EXPIRY_BATCH).with_for_update(skip_locked=True)).all()
             saves = []
             for session, *_ in self._log.by_ids(transaction.connection, map(tuple, rows)):
-                if spared(session):
-                    touch = self._table.update().filter_by(course=session.course, id=session.id)
-                    transaction.connection.execute(touch.values(changed=transaction.now))
-                else:
-                    session.version += 1
-                    saves.append(_encode(SessionChange(session, session, end(session)), "", None))
+                session.version += 1
+                saves.append(_encode(SessionChange(session, session, end(session)), "", None))
             self._save_all(transaction, saves)
             return len(rows) == _EXPIRY_BATCH
 
         return expire
 
     def delete_old(self, transaction: Transaction, settings: Settings) -> bool:
-        """Delete a batch of sessions unchanged for `record_days`, and of old dry runs. Return whether more are left."""
+        """Delete some sessions unchanged for `record_days`, or old dry runs. Return whether more may be left."""
         c, limit = self._table.c, transaction.now - DAY * settings.record_days
         old = c.finished.in_([False, True]), c.created < limit, c.changed < limit
         tried = c.learner == "", c.changed < transaction.now - DAY
