@@ -657,6 +657,7 @@ class LearnerAssignment(_message.Message):
     GRADE_FIELD_NUMBER: _builtins.int
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     SCORES_HIDDEN_FIELD_NUMBER: _builtins.int
+    SHOWS_MARKS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     term_id: _builtins.str
     name: _builtins.str
@@ -673,6 +674,8 @@ class LearnerAssignment(_message.Message):
     """For problems: how many there are."""
     scores_hidden: _builtins.bool
     """The review time of scores has not come."""
+    shows_marks: _builtins.bool
+    """The review time of marks has come."""
     @_builtins.property
     def opens(self) -> _timestamp_pb2.Timestamp:
         """Their own dates."""
@@ -717,10 +720,11 @@ class LearnerAssignment(_message.Message):
         grade: Global___Grade | None = ...,
         attempts: _abc.Iterable[Global___AssignmentAttempt] | None = ...,
         scores_hidden: _builtins.bool = ...,
+        shows_marks: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left", "attempts_left", b"attempts_left", "closes", b"closes", "due", b"due", "grade", b"grade", "opens", b"opens", "review", b"review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left", "attempts", b"attempts", "attempts_left", b"attempts_left", "closes", b"closes", "counting", b"counting", "due", b"due", "goals", b"goals", "grade", b"grade", "id", b"id", "instructions", b"instructions", "kind", b"kind", "name", b"name", "opens", b"opens", "problems", b"problems", "questions", b"questions", "review", b"review", "scores_hidden", b"scores_hidden", "state", b"state", "term_id", b"term_id", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left", "attempts", b"attempts", "attempts_left", b"attempts_left", "closes", b"closes", "counting", b"counting", "due", b"due", "goals", b"goals", "grade", b"grade", "id", b"id", "instructions", b"instructions", "kind", b"kind", "name", b"name", "opens", b"opens", "problems", b"problems", "questions", b"questions", "review", b"review", "scores_hidden", b"scores_hidden", "shows_marks", b"shows_marks", "state", b"state", "term_id", b"term_id", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__attempts_left: _TypeAlias = _typing.Literal["attempts_left"]  # noqa: Y015
     _WhichOneofArgType__attempts_left: _TypeAlias = _typing.Literal["_attempts_left", b"_attempts_left"]  # noqa: Y015

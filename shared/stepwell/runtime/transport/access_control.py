@@ -33,18 +33,21 @@ _DELIVER_CALLS = frozenset(
 )
 _SERVICE_CALLS = frozenset(
     {
-        *("StreamContent", "StreamModel", "StreamLog", "ForkCourse", "TrainSelector", "TrainPolicy"),
+        *("StreamContent", "StreamModel", "StreamLog", "GetMarks", "ForkCourse", "TrainSelector", "TrainPolicy"),
+        *("GetMastery", "ListLearners"),
         *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures", "TraceAnswers"),
     }
 )
 _GATEWAY_CALLS = frozenset(
     {
-        *("GetVisit", "EndVisit"),
+        *("OpenLink", "GetVisit", "EndVisit"),
     }
 )
 _LEARNER_CALLS = frozenset(
     {
-        *("GetCourse", "GetImage"),
+        *("GetCourse", "GetImage", "GetLearner", "GetTest", "AnswerTest", "GetDialogue", "ReplyToDialogue"),
+        *("ListLearnerAssignments", "GetLearnerAssignment", "StartAttempt", "GetAttempt", "EndAttempt"),
+        *("ListGoals", "StartPath", "GetPath", "NextExercise", "AnswerExercise", "EndPath"),
     }
 )
 _SITE_CALLS: frozenset[str] = frozenset()
