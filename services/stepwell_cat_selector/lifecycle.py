@@ -29,6 +29,8 @@ from stepwell_cat_selector.attempts import ExamAttempts, exam_key, read_attempts
 from stepwell_cat_selector.exposure_counts import ExposureCounts
 from stepwell_cat_selector.lacat_deliberations import LacatDeliberations
 from stepwell_cat_selector.next_questions import WaitingTest, open_next_questions
+from stepwell_cat_selector.rescoring.marks import marks_under_latest_keys, rescore
+from stepwell_cat_selector.results import complete_result, has_percent, set_result
 from stepwell_cat_selector.seen_items import SeenItems, open_notice, record_shown
 from stepwell_cat_selector.session import CatSession, public_view, reveal_reason
 from stepwell_cat_selector.session_loader import CatSessionLoader
@@ -61,10 +63,6 @@ class CatLifecycle:
         self.tests = SessionStore(store, tables.tests, cat.Test, _record_metrics, hidden=["memory"])
         self.time_limits = time_limits.TimeLimits(store)
         self._seen = SeenItems(store, client, self.tests)
-        # A timed test ends by its own clock, however long it is left.
-        self.expiry_job = self.tests.expiry_job(
-            partial(_stop, reason=cat.STOP_REASON_EXPIRED), spared=lambda test: test.HasField("deadline")
-        )
 
     async def start(self, test: cat.Test) -> SessionChange[cat.StartTestResponse]:
         """Start a test that has its course, learner, section and settings, or resume the learner's open attempt."""
@@ -80,7 +78,8 @@ class CatLifecycle:
         if test.seen:
             await check_settings(session)
         test.started.GetCurrentTime()
-        await self.time_limits.is_overdue(test)
+        if await self.time_limits.is_overdue(test):
+            raise CallError(StatusCode.FAILED_PRECONDITION, "The time by which this test must end has passed.")
         await self._advance(session)
 
         def with_save(transaction: Transaction) -> None:
@@ -99,7 +98,7 @@ class CatLifecycle:
             if error.code is StatusCode.ABORTED:
                 test = await self.tests.get(request.course, request.test_id)
                 # Its time ran out while the learner was on this question.
-                if test.stop_reason == cat.STOP_REASON_TIME_LIMIT and test.version == request.version + 1:
+                if test.stop_reason == cat.STOP_REASON_TIME_LIMIT and request.version == len(test.asked) + 1:
                     return cat.AnswerTestResponse(test=public_view(test))
             raise
         finally:
@@ -121,13 +120,26 @@ class CatLifecycle:
 
         return await self.tests.change(request, cat.EndTestResponse, step)
 
+    async def expire(self, course: str, test_id: str, version: int) -> None:
+        """End a test that was left idle at this version. Raise `CallError` if it has moved on since."""
+
+        async def step() -> SessionChange[cat.EndTestResponse]:
+            test = await self.tests.at_version(course, test_id, version)
+            events = await self._close(await self._loader.load_to_score(test), cat.STOP_REASON_EXPIRED)
+            return SessionChange(cat.EndTestResponse(), test, events)
+
+        await self.tests.change(_end_request(cat.Test(course=course, id=test_id)), cat.EndTestResponse, step)
+
     async def current(self, test: cat.Test) -> cat.Test:
         """Return the stored test as it is by now: finished if its time is up, and with a result if it is finished."""
         if await self.time_limits.is_overdue(test):
             return (await self.end(_end_request(test), only_if_late=True)).test
-        if test.stop_reason and not test.HasField("result"):
-            # An expired test was stored without its result.
-            (await self._loader.load(test)).set_result()
+        if test.stop_reason and not has_percent(test):
+            try:
+                await asyncio.to_thread(complete_result, await self._loader.load_to_score(test))
+            except CallError as error:
+                if not (error.is_passing and test.HasField("result")):
+                    raise
         return test
 
     async def end_overdue_tests(self) -> None:
@@ -221,15 +233,14 @@ class CatLifecycle:
         self._counts.mark_unsaved(session.count)
         test.version += 1
         if stop:
-            session.set_result()
-            _stop(test, cat.StopReason.Value(f"STOP_REASON_{stop.name}"))
+            _stop(session, cat.StopReason.Value(f"STOP_REASON_{stop.name}"))
 
     async def _close(self, session: CatSession, reason: cat.StopReason.ValueType) -> list[Publication]:
         """End a test that has a question open."""
-        await asyncio.to_thread(replace(session, count=None).set_result)
         self._deliberations.cancel_prefetch(session.test)
+        await asyncio.to_thread(_stop, replace(session, count=None), reason)
         session.test.version += 1
-        return _stop(session.test, reason)
+        return _finish_events(session.test)
 
     def _prefetcher(self, session: CatSession) -> Callable[[], None]:
         return partial(self._deliberations.prefetch, session)
@@ -298,14 +309,17 @@ def _finish_events(test: cat.Test) -> list[Publication]:
     return [(TESTS, public_view(test)), (SITTINGS, closed)]
 
 
-def _stop(test: cat.Test, reason: cat.StopReason.ValueType) -> list[Publication]:
+def _stop(session: CatSession, reason: cat.StopReason.ValueType) -> None:
+    """Finish a test with its result, under any key that was corrected while it was open."""
+    test = session.test
+    set_result(session, reason)
     test.stop_reason, test.abandoned = reason, test.question.item
     test.ClearField("question")
     test.ClearField("audit")
     del test.memory.met[:], test.memory.recency[:]
     for asked in test.asked:
         reveal_reason(asked)
-    return _finish_events(test)
+    rescore(session, marks_under_latest_keys(session))
 
 
 def _record_metrics(test: cat.Test) -> None:

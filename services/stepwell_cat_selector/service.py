@@ -8,6 +8,7 @@ from stepwell.cat.selectors import registry
 from stepwell.client import Client
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.store import Store
+from stepwell.runtime.jobs.cleanup import retention_job
 from stepwell.runtime.jobs.training import TrainingJobs
 from stepwell.runtime.llm import ServiceLlm
 from stepwell.runtime.service import Service, ServiceParts
@@ -15,8 +16,10 @@ from stepwell.v1.cat_pb2 import DESCRIPTOR
 from stepwell_cat_selector import tables
 from stepwell_cat_selector.archiving import ARCHIVING
 from stepwell_cat_selector.exposure_counts import ExposureCounts, delete_old_counts
+from stepwell_cat_selector.idle_tests import IdleTests
 from stepwell_cat_selector.lacat_deliberations import LacatDeliberations, delete_old_deliberations
 from stepwell_cat_selector.lifecycle import CatLifecycle
+from stepwell_cat_selector.rescoring.jobs import RescoringJobs
 from stepwell_cat_selector.seen_items import delete_old_shown
 from stepwell_cat_selector.servicer import CatServicer
 from stepwell_cat_selector.session_loader import CatSessionLoader
@@ -29,10 +32,13 @@ async def build(store: Store, client: Client) -> ServiceParts:
     training = TrainingJobs(store, client, courses, tables.selectors, registry.train_selector)
     loader, deliberations = CatSessionLoader(courses, training, counts), LacatDeliberations(store, serving.llm)
     lifecycle = CatLifecycle(store, client, loader, counts, deliberations)
-    test_tasks = counts.serve, lifecycle.end_overdue_tests
-    test_cleanup = lifecycle.expiry_job, lifecycle.tests.delete_old, delete_old_counts, delete_old_shown
+    idle, rescoring = IdleTests(store, lifecycle.expire), RescoringJobs(store, client, loader)
+    test_tasks = counts.serve, lifecycle.end_overdue_tests, idle.serve, rescoring.serve
+    old_tests = lifecycle.tests.delete_old, retention_job(tables.rescorings)
+    test_cleanup = idle.schedule, *old_tests, delete_old_counts, delete_old_shown
     return ServiceParts(
         CatServicer(store, courses, training, loader, lifecycle),
+        consumers=[rescoring.consumer],
         listeners=[courses.listener],
         tasks=[*test_tasks, *serving.tasks, deliberations.cancel_on_shutdown, training.serve],
         cleanup_jobs=[*test_cleanup, *serving.cleanup_jobs, delete_old_deliberations, training.delete_replaced],

@@ -1,5 +1,7 @@
 """The gRPC calls of CatService."""
 
+from functools import partial
+
 from stepwell.cat.selectors.registry import SELECTORS, is_trainable
 from stepwell.errors import InputError
 from stepwell.limits import BATCH, check_id, check_range
@@ -11,6 +13,7 @@ from stepwell.runtime.sessions.session_store import SessionChange
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_cat_selector import seen_items
 from stepwell_cat_selector.lifecycle import CatLifecycle, check_settings
+from stepwell_cat_selector.rescoring.queue import rescorings_page
 from stepwell_cat_selector.sections import SectionStore
 from stepwell_cat_selector.session import CatSession, public_view
 from stepwell_cat_selector.session_loader import CatSessionLoader
@@ -58,6 +61,10 @@ class CatServicer:
         if not tests:
             await self._courses.current(request.course)
         return cat.ListTestsResponse(tests=[await self._current_view(test) for test in tests], next_page_token=token)
+
+    async def list_rescorings(self, request: cat.ListRescoringsRequest) -> cat.ListRescoringsResponse:
+        (await self._courses.current(request.course)).item(request.item)
+        return await self._store.read(partial(rescorings_page, request))
 
     async def end_test(self, request: cat.EndTestRequest) -> cat.EndTestResponse:
         return await self._lifecycle.end(request)

@@ -1,30 +1,24 @@
-"""One stored test joined to the library: its step, its result, and the test as callers get it."""
+"""One stored test joined to the library: its step, and the test as callers get it."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from stepwell.arrays import Indices, Mask
-from stepwell.cat import Blueprint, CatEngine, Decision, ExposureControl, Purpose
+from stepwell.arrays import Mask
+from stepwell.cat import Blueprint, CatEngine, ExposureControl, Purpose
 from stepwell.cat.constraints.next_step import CatConstraints, CatStep
 from stepwell.cat.lacat import Lacat, LacatAgents
 from stepwell.cat.ragged import Answered, GeneratorPerTest, pad_histories
-from stepwell.cat.result import final_result, score_unreached_as_wrong
 from stepwell.cat.selectors.registry import LACAT
+from stepwell.course.content import Content
 from stepwell.llm import LlmCaller
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_cat_selector.exposure_counts import LocalExposure
 
 _TRIAL = cat.PURPOSE_TRIAL
-_DECISIONS = {
-    Decision.NONE: cat.DECISION_UNSPECIFIED,
-    Decision.PASS: cat.DECISION_PASS,
-    Decision.FAIL: cat.DECISION_FAIL,
-    Decision.UNSURE: cat.DECISION_UNSURE,
-}
 
 
 @dataclass(eq=False)
@@ -32,6 +26,7 @@ class CatSession:
     """A stored test with its engine, which runs `selector`. `active` marks the items that are not retired by now.
 
     `count` is the exposure count, under a ceiling. The learner's other tests have the items `open_elsewhere`.
+    `latest` is the course's content by now.
     """
 
     test: cat.Test
@@ -41,6 +36,7 @@ class CatSession:
     uncalibrated: bool
     active: Mask
     count: LocalExposure | None
+    latest: Content
     open_elsewhere: frozenset[str] = frozenset()
 
     @property
@@ -103,33 +99,6 @@ class CatSession:
             fallbacks=advice.fallbacks,
         )
 
-    def set_result(self) -> None:
-        """Give the test its result and its final estimate. A timed one counts what it has not reached as wrong."""
-        test, last = self.test, self.step
-        if test.settings.time_limit_seconds:
-            left = test.question.item or test.abandoned
-            first = self._indices([left] if left and test.audit.purpose != cat.PURPOSE_TRIAL else [])
-            last = score_unreached_as_wrong(self.engine, self.step, self.available, first, self.rng)
-        profile = self.lacat.profile(self.step, 0) if self.selector == LACAT else None
-        result = final_result(self.engine, self.step, last)
-        test.ability.theta, test.ability.se = result.theta, result.se
-        message = cat.TestResult(
-            low=result.low,
-            high=result.high,
-            strengths=[one.concept for one in result.subscores if one.is_strength],
-            weaknesses=[one.concept for one in reversed(result.subscores) if one.is_weakness],
-            profile=cat.Profile(**profile.model_dump()) if profile else None,
-            decision=_DECISIONS[result.decision],
-            passed={Decision.PASS: True, Decision.FAIL: False}.get(result.decision),
-            pass_chance=result.pass_probability,
-            repeats=sum(one.audit.repeat for one in test.asked),
-            uncalibrated_questions=result.uncalibrated_questions,
-            unreached=result.unreached,
-        )
-        for one in result.subscores:
-            message.concepts.add(concept=one.concept, questions=one.questions, right=one.right, expected=one.expected)
-        test.result.CopyFrom(message)
-
     def _without(self, items: Mask, names: Collection[str]) -> Mask:
         if not names:
             return items
@@ -145,10 +114,6 @@ class CatSession:
     def lacat(self) -> Lacat:
         off = self.test.settings.lacat
         return Lacat(self.engine, LacatAgents(not off.no_summarizer, not off.no_reasoner, not off.no_critic))
-
-    def _indices(self, items: Iterable[str]) -> Indices:
-        index = self.engine.model.content.item_index
-        return np.array([index[item] for item in items], dtype=np.int32)
 
 
 def step_together(sessions: Sequence[CatSession]) -> CatStep:

@@ -1,6 +1,7 @@
 """Loading what a stored test runs with: its course's model, its selector's engine, and the exposure count."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -49,8 +50,19 @@ class CatSessionLoader:
 
     async def load(self, test: Test, latest: CourseSnapshot | None = None) -> CatSession:
         """Return a test's session, on the revision, model and weights that it started with."""
+        under = test.trained_under if test.HasField("trained_under") else None
+        return await self._load(test, test.settings.selector, under, latest)
+
+    async def load_to_score(self, test: Test) -> CatSession:
+        """Return the session of a test that asks no more questions, and so can do without its selector's weights.
+
+        If it has finished, nothing of the course as it is now has a part in it.
+        """
+        own = await self._courses.at(test.course, test.revision, test.model) if test.stop_reason else None
+        return replace(await self._load(test, FALLBACK_SELECTOR, None, own), count=None)
+
+    async def _load(self, test: Test, name: str, under: int | None, latest: CourseSnapshot | None) -> CatSession:
         course = await self._courses.at(test.course, test.revision, test.model)
-        name, under = test.settings.selector, test.trained_under if test.HasField("trained_under") else None
 
         async def load() -> tuple[CatEngine, str]:
             weights = b"" if under is None else await self._training.weights(test.course, name, under)
@@ -67,7 +79,7 @@ class CatSessionLoader:
         active = latest.cached(("active", course.revision), partial(_still_active, course.model.content))
         constraints = engine.constraints(blueprint)
         count = self._counts.of(test.course, constraints.ceiling) if constraints.is_limited and test.learner else None
-        return CatSession(test, blueprint, engine, selector, not course.fit.items, active, count)
+        return CatSession(test, blueprint, engine, selector, not course.fit.items, active, count, latest.model.content)
 
 
 def _still_active(earlier: Content, latest: CourseModel) -> Mask:
@@ -91,6 +103,5 @@ def _build_engine(course: CourseSnapshot, name: str, weights: bytes) -> tuple[Ca
 
 
 def _warm_caches(engine: CatEngine, blueprint: Blueprint) -> None:
-    """Build a blueprint's constraints and estimator, which on a large bank takes too long for the event loop."""
-    engine.constraints(blueprint)
-    engine.estimator(blueprint.max_items)
+    """Build a blueprint's constraints, estimator and pool, which on a large bank takes too long for the event loop."""
+    engine.score_pool(engine.constraints(blueprint), engine.estimator(blueprint.max_items), ())

@@ -23,6 +23,7 @@ _BLUEPRINT_FIELDS = (
 """The settings that have the same name, type and default in the library."""
 _EXAM_CONDITIONS = ("exam", "max_attempts", "time_limit_seconds")
 _MAX_START_ABILITY = 6
+_LAST_SECOND = 253_402_300_799
 
 
 def with_defaults(given: cat.TestSettings) -> cat.TestSettings:
@@ -42,6 +43,8 @@ def with_defaults(given: cat.TestSettings) -> cat.TestSettings:
     check_range("start_ability", settings.start_ability, -_MAX_START_ABILITY, _MAX_START_ABILITY)
     check_range("time_limit_seconds", settings.time_limit_seconds, 0, TIME_LIMIT_SECONDS)
     check_range("max_attempts", settings.max_attempts, 0, ATTEMPTS)
+    if not (0 <= settings.ends_by.seconds <= _LAST_SECOND and 0 <= settings.ends_by.nanos < 10**9):
+        raise InputError("ends_by must be a time between the years 1970 and 9999.")
     if settings.exam:
         check_id("exam", settings.exam)
     named = settings.targets, settings.trial_items, settings.exclude, *(group.items for group in settings.enemies)
@@ -59,6 +62,8 @@ def merge_with_section(section: cat.TestSettings, given: cat.TestSettings) -> ca
     merged = cat.TestSettings()
     merged.CopyFrom(section)
     merged.MergeFrom(given)
+    if ends := [one.ends_by for one in (section, given) if one.HasField("ends_by")]:
+        merged.ends_by.CopyFrom(min(ends, key=lambda end: (end.seconds, end.nanos)))
     has_conditions = any(getattr(section, name) for name in _EXAM_CONDITIONS)
     changed = [name for name in _EXAM_CONDITIONS if getattr(merged, name) != getattr(section, name)]
     if has_conditions and changed:
@@ -85,13 +90,18 @@ def _blueprint(serialized: bytes, has_default_ceiling: bool) -> Blueprint:
     )
 
 
+def is_unscored(settings: cat.TestSettings, asked: cat.AskedItem) -> bool:
+    """Return whether an answer is no evidence: it was a trial, or left unanswered where the settings excuse that."""
+    is_excused = policy_for(settings, asked) in (cat.UNANSWERED_UNSCORED, cat.UNANSWERED_REPLACED)
+    return is_excused or asked.audit.purpose == cat.PURPOSE_TRIAL
+
+
 def apply_unanswered_policy(test: cat.Test, asked: cat.AskedItem) -> None:
     """Set whether the test's latest answer is unscored, and whether its question is replaced."""
     settings, is_trial = test.settings, asked.audit.purpose == cat.PURPOSE_TRIAL
     if asked.outcome == OUTCOME_ANSWERED:
         asked.unscored = is_trial
         return
-    policy = policy_for(settings, asked)
-    asked.unscored = is_trial or policy in (cat.UNANSWERED_UNSCORED, cat.UNANSWERED_REPLACED)
-    if policy == cat.UNANSWERED_REPLACED and not is_trial:
+    asked.unscored = is_unscored(settings, asked)
+    if policy_for(settings, asked) == cat.UNANSWERED_REPLACED and not is_trial:
         asked.replaced = sum(earlier.replaced for earlier in test.asked) < settings.max_items

@@ -1,4 +1,4 @@
-"""Tests with their conditions and exposure, sections, trained selectors, and the questions prepared ahead."""
+"""Tests with their conditions, exposure and rescorings, sections, trained selectors, and prepared questions."""
 
 from sqlalchemy import Column, Double, Index, Integer, LargeBinary, MetaData, Table
 
@@ -51,6 +51,35 @@ deadlines = Table(
     Column("created", Double, nullable=False),
     Column("due", Double, nullable=False),
     Index("cat_deadlines_by_due", "due"),
+)
+
+# The tests whose answers were corrected, and when to rescore them. Each correction brings a new token.
+corrected = Table(
+    "cat_corrected",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("test", Id, primary_key=True),
+    Column("learner", Id, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("due", Double, nullable=False),
+    Column("token", Id, nullable=False),
+    Index("cat_corrected_by_due", "due"),
+    Index("cat_corrected_by_learner", "learner", "course"),
+)
+
+# For each item, where its mark changed: `number` is the place among the test's rescorings, from 0.
+rescorings = Table(
+    "cat_rescorings",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("item", Id, primary_key=True),
+    Column("time", Double, primary_key=True),
+    Column("test", Id, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("learner", Id, nullable=False),
+    Column("created", Double, nullable=False),
+    Index("cat_rescorings_by_learner", "learner", "course"),
+    Index("cat_rescorings_by_age", "created"),
 )
 
 # What a learner was shown while they had a test open, other than by that test.

@@ -39,11 +39,14 @@ class TimeLimits:
 
     async def is_overdue(self, test: cat.Test) -> bool:
         """Update an open test's deadline with its learner's extra time, and return whether that has passed."""
-        if test.stop_reason or not (limit := test.settings.time_limit_seconds):
+        limit, has_end = test.settings.time_limit_seconds, test.settings.HasField("ends_by")
+        if test.stop_reason or not (limit or has_end):
             return False
-        asked, extra = now(), await self.extra_time((test.course, test.learner))
-        allowed = limit * (100 + extra.percent) * 10**4 + extra.seconds * 10**6
-        test.deadline.FromMicroseconds(test.started.ToMicroseconds() + allowed)
+        asked, ends = now(), [test.settings.ends_by.ToMicroseconds()] if has_end else []
+        if limit:
+            extra = await self.extra_time((test.course, test.learner))
+            ends.append(test.started.ToMicroseconds() + limit * (100 + extra.percent) * 10**4 + extra.seconds * 10**6)
+        test.deadline.FromMicroseconds(min(ends))
         return asked > _deadline_seconds(test)
 
     async def due(self) -> Sequence[AnyRow]:

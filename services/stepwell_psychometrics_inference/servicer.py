@@ -11,7 +11,7 @@ from stepwell.course.content import Content
 from stepwell.course.images import media_type
 from stepwell.course.rich_text import with_clean_html
 from stepwell.errors import InputError
-from stepwell.limits import BATCH, RECENT, check_id, check_range
+from stepwell.limits import BATCH, PAGE_SIZE, RECENT, check_id, check_range
 from stepwell.runtime.db.batching import Batcher
 from stepwell.runtime.db.store import Store, Transaction
 from stepwell.runtime.deletion import wait_for_deletion
@@ -35,7 +35,8 @@ from stepwell_psychometrics_inference.learners import estimates
 from stepwell_psychometrics_inference.learners.arrivals import Estimate, ResponseArrivals
 from stepwell_psychometrics_inference.learners.dry_runs import trace_answers
 from stepwell_psychometrics_inference.learners.learner_list import LearnerList
-from stepwell_psychometrics_inference.response_log import corrections, import_records, queries
+from stepwell_psychometrics_inference.learners.mastery_rows import mastery_rows
+from stepwell_psychometrics_inference.response_log import corrections, import_records, marks, queries
 from stepwell_psychometrics_inference.response_log.import_undo import undo_import
 from stepwell_psychometrics_inference.response_log.statistics import LogStatisticsCache
 
@@ -133,6 +134,17 @@ class PsychometricsServicer:
     async def list_responses(self, request: psy.ListResponsesRequest) -> psy.ListResponsesResponse:
         return await self._store.read(partial(listing.response_page, request))
 
+    async def get_marks(self, request: psy.GetMarksRequest) -> psy.GetMarksResponse:
+        check_range("number of responses", len(request.response_ids), 0, BATCH)
+        for response_id in request.response_ids:
+            check_id("response_id", response_id)
+        return await self._store.read(partial(marks.get_marks, request))
+
+    async def list_rekeyed_responses(
+        self, request: psy.ListRekeyedResponsesRequest
+    ) -> psy.ListRekeyedResponsesResponse:
+        return await self._store.database.read(partial(marks.rekeyed_page, request), apart=True)
+
     async def list_imports(self, request: psy.ListImportsRequest) -> psy.ListImportsResponse:
         return await self._store.read(partial(import_records.import_page, request))
 
@@ -196,6 +208,12 @@ class PsychometricsServicer:
     async def get_learner(self, request: psy.GetLearnerRequest) -> psy.GetLearnerResponse:
         check_range("number of recent responses", request.recent, 0, RECENT)
         return await self._wait_until_fresh(request, partial(self._learners, request))
+
+    async def get_mastery(self, request: psy.GetMasteryRequest) -> psy.GetMasteryResponse:
+        check_range("number of learners", len(request.learners), 0, PAGE_SIZE)
+        for learner in request.learners:
+            check_id("learner", learner)
+        return await self._store.read(partial(mastery_rows, self._catalog, request))
 
     async def predict(self, request: psy.PredictRequest) -> psy.PredictResponse:
         check_range("number of pairs", len(request.pairs), 0, BATCH)

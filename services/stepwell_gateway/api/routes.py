@@ -87,6 +87,7 @@ def public_fields(message: Descriptor) -> dict[str, FieldDescriptor]:
 
 _COURSE = "/v1/courses/{course}"
 _LEARNER = _COURSE + "/learners/{learner}"
+_ITEM = _COURSE + "/items/{item}"
 _TEST = _COURSE + "/tests/{test_id}"
 _PATH = _COURSE + "/paths/{path_id}"
 _DIALOGUE = _COURSE + "/dialogues/{dialogue_id}"
@@ -115,6 +116,8 @@ GROUPS = {
         Route("GET", f"{_COURSE}/responses", "ListResponses", "List the responses"),
         Route("GET", f"{_COURSE}/statistics", "GetLogStatistics", "Get the log's counts and mean scores"),
         Route("PATCH", f"{_COURSE}/responses/{{response_id}}", "CorrectResponse", "Void or regrade a response"),
+        Route("POST", f"{_COURSE}/marks", "GetMarks", "Get responses' present marks", is_bulk=True),
+        Route("GET", f"{_ITEM}/rekeyed", "ListRekeyedResponses", "List the responses that a corrected key changed"),
     ),
     "Learners": (
         Route("GET", f"{_COURSE}/learners", "ListLearners", "List the learners"),
@@ -123,12 +126,31 @@ GROUPS = {
         Route("DELETE", _LEARNER, "EraseLearner", "Erase a learner"),
         Route("POST", f"{_COURSE}/predictions", "Predict", "Predict probabilities of success", is_bulk=True),
     ),
+    "Classes": (
+        Route("GET", f"{_COURSE}/terms", "ListTerms", "List the terms"),
+        Route("POST", f"{_COURSE}/terms", "CreateTerm", "Start a term"),
+        Route("PATCH", f"{_COURSE}/terms/{{term_id}}", "RenameTerm", "Rename a term"),
+        Route("GET", f"{_COURSE}/members", "ListMembers", "List a class"),
+        Route("POST", f"{_COURSE}/members", "AddMembers", "Add learners to a class", is_bulk=True),
+        Route("PATCH", f"{_COURSE}/members", "EditMembers", "Group, remove or bring back members", is_bulk=True),
+        Route("GET", f"{_COURSE}/members/{{learner}}", "GetMember", "Get a member and their link"),
+        Route("PUT", f"{_COURSE}/members/{{learner}}", "UpdateMember", "Set a member's name and groups"),
+        Route("GET", f"{_COURSE}/groups", "ListGroups", "List a class's groups"),
+        Route("POST", f"{_COURSE}/links", "CreateLinks", "Make personal links"),
+        Route("POST", f"{_COURSE}/members/{{learner}}/link", "ReplaceLink", "Replace a member's link"),
+        Route("GET", f"{_COURSE}/gradebook", "GetGradebook", "Get a page of the gradebook"),
+        Route("GET", f"{_COURSE}/grid", "GetGrid", "Get a page of members by concepts"),
+        Route("GET", f"{_COURSE}/class-mastery", "GetClassMastery", "Get a class's weakest concepts"),
+        Route("GET", f"{_LEARNER}/gaps", "GetLearnerGaps", "Get what a learner lacks"),
+        Route("POST", f"{_COURSE}/mastery", "GetMastery", "Get many learners' mastery"),
+    ),
     "Tests": (
         Route("POST", f"{_COURSE}/tests", "StartTest", "Start or resume a test"),
         Route("GET", f"{_COURSE}/tests", "ListTests", "List the tests"),
         Route("GET", _TEST, "GetTest", "Get a test"),
         Route("POST", f"{_TEST}/answers", "AnswerTest", "Answer the open question"),
         Route("POST", f"{_TEST}/end", "EndTest", "End a test early"),
+        Route("GET", f"{_ITEM}/rescorings", "ListRescorings", "List the tests in which an item's mark changed"),
         Route("GET", "/v1/selectors", "ListSelectors", "List the selectors"),
         Route("PUT", f"{_LEARNER}/extra-time", "SetExtraTime", "Give a learner extra time"),
         Route("GET", f"{_LEARNER}/extra-time", "GetExtraTime", "Get a learner's extra time"),

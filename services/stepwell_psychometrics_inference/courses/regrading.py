@@ -13,6 +13,8 @@ from stepwell_psychometrics_inference.courses.catalog import CourseCatalog
 from stepwell_psychometrics_inference.courses.fit_queue import FitQueue
 from stepwell_psychometrics_inference.courses.item_versions import KeyCorrections
 from stepwell_psychometrics_inference.learners.states import invalidate_states
+from stepwell_psychometrics_inference.response_log.announcing import announce_change
+from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.tables import courses, responses
 
 _PAGE = 500
@@ -51,8 +53,10 @@ class RegradingJobs:
         for row, score in changes:
             by_score[None if score == row.score else score].append(row.id)
         invalidate_states(connection, course.name, {row.learner for row, _ in changes})
+        announce_change(transaction, course.name)
         for value, ids in by_score.items():
             connection.execute(responses.update().where(_c.course == course.name, _c.id.in_(ids)).values(rekeyed=value))
+        announce_corrections(transaction, course.name, (row.id for row, _ in changes))
         self._fits.mark_outdated(transaction, course.name)
         return True
 

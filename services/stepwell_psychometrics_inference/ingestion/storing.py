@@ -11,6 +11,8 @@ from stepwell_psychometrics_inference.ingestion.origins import ArrivalRoute
 from stepwell_psychometrics_inference.ingestion.tracing import trace_and_publish
 from stepwell_psychometrics_inference.learners.states import LearnerStates, moves_mastery
 from stepwell_psychometrics_inference.response_log import journal
+from stepwell_psychometrics_inference.response_log.announcing import announce_change
+from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.response_log.ordering import order_key
 from stepwell_psychometrics_inference.tables import responses
 
@@ -44,11 +46,15 @@ def store_responses(
     if void:
         voided = [one for one in new if one.id in void]
         _insert(transaction, voided, shared | {"voided": True, "changed": transaction.now}, is_journaled=True)
+    if key_corrections.earlier:
+        announce_corrections(transaction, course, (one.id for one in new if one.rekeyed not in (None, one.score)))
 
     changed = {one.learner for one in new}
     learners.forget_states(changed if history else late)
     if not history:
         trace_and_publish(transaction, learners, counted, evidence, late)
+    elif changed:
+        announce_change(transaction, course)
     learners.save(connection, changed)
 
 

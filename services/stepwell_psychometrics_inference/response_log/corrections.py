@@ -13,6 +13,8 @@ from stepwell_psychometrics_inference.ingestion.duplicates import find_by_ids
 from stepwell_psychometrics_inference.ingestion.incoming import Incoming
 from stepwell_psychometrics_inference.learners.states import invalidate_states
 from stepwell_psychometrics_inference.response_log import journal
+from stepwell_psychometrics_inference.response_log.announcing import announce_change
+from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.response_log.ordering import IS_STAMPED
 from stepwell_psychometrics_inference.tables import MARK, earlier_marks, responses
 
@@ -41,10 +43,12 @@ def void_responses(transaction: Transaction, course: str, ids: Iterable[str], *,
 def update_responses(transaction: Transaction, course: str, rows: Sequence[AnyRow], values: Values) -> None:
     """Give stored responses the same new values."""
     invalidate_states(transaction.connection, course, {row.learner for row in rows})
+    announce_change(transaction, course, (row.learner for row in rows))
     ids = [row.id for row in rows]
     update = responses.update().where(_c.course == course, _c.id.in_(ids))
     transaction.connection.execute(update.values({**values, "changed": next_changed_time(transaction)}))
     journal.publish_stored(transaction, course, ids)
+    announce_corrections(transaction, course, ids)
 
 
 _MARKS = keyed_query(select(_c.id, _c.learner, _c.changed, *(_c[name] for name in MARK)), _c.id)
@@ -54,6 +58,7 @@ def replace_marks(transaction: Transaction, course: str, corrected: Sequence[Inc
     """Give stored responses the marks that an import has for them. Their earlier marks are kept, for its undoing."""
     connection, given = transaction.connection, {response.id: response for response in corrected}
     invalidate_states(connection, course, {response.learner for response in corrected})
+    announce_change(transaction, course)
     earlier = []
     for row in fetch_by_keys(connection, _MARKS, ((course, id_) for id_ in given)):
         new, until = given[row.id], max(transaction.now, (row.changed or 0) + 1e-6)
@@ -64,6 +69,7 @@ def replace_marks(transaction: Transaction, course: str, corrected: Sequence[Inc
         connection.execute(update.values(**mark, regraded=None, rekeyed=None, changed=until))
     insert_all(connection, earlier_marks, earlier)
     journal.publish_stored(transaction, course, given)
+    announce_corrections(transaction, course, given)
 
 
 def next_changed_time(transaction: Transaction) -> ColumnElement[float]:

@@ -23,6 +23,8 @@ from stepwell_psychometrics_inference.courses.fit_queue import FitQueue
 from stepwell_psychometrics_inference.courses.revision_store import stored_content
 from stepwell_psychometrics_inference.learners.states import invalidate_states
 from stepwell_psychometrics_inference.response_log import corrections, import_overlaps, import_records, journal
+from stepwell_psychometrics_inference.response_log.announcing import announce_change
+from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.tables import MARK, aliases, earlier_items, earlier_marks, responses, revisions
 
 _PAGE = 1_000
@@ -66,6 +68,7 @@ def _restore_marks(course: str, import_id: str, transaction: Transaction) -> tup
     theirs = select(earlier_marks).filter_by(course=course, import_id=import_id).order_by(_m.until.desc())
     marks = connection.execute(theirs.limit(_PAGE // 10)).all()
     invalidate_states(connection, course, {mark.learner for mark in marks})
+    announce_change(transaction, course)
     holders = import_overlaps.next_holders(connection, import_records.lock_import(connection, course, import_id), marks)
     handed_on: Counter[str] = Counter()
     for mark in marks:
@@ -85,6 +88,7 @@ def _restore_marks(course: str, import_id: str, transaction: Transaction) -> tup
         changed = corrections.next_changed_time(transaction)
         connection.execute(responses.update().filter_by(**response).values(**values, changed=changed))
     journal.publish_stored(transaction, course, {mark.id for mark in marks})
+    announce_corrections(transaction, course, (mark.id for mark in marks))
     for heir, count in sorted(handed_on.items()):
         import_records.update_import(transaction, course, heir, corrected=tables.imports.c.corrected + count)
     return len(marks) - handed_on.total(), handed_on.total()
@@ -111,6 +115,7 @@ def _remove_page(course: str, import_id: str, found: Sequence[AnyRow], transacti
         import_records.update_import(transaction, course, heir.id, stored=tables.imports.c.stored + len(theirs))
     gone = [row for row in rows if row.id not in holders]
     delete_responses(connection, course, gone)
+    announce_change(transaction, course)
     journal.publish(transaction, "removals", (row._asdict() for row in gone))
     return len(gone), len(holders)
 

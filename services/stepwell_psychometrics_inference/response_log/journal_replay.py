@@ -18,6 +18,7 @@ from stepwell_psychometrics_inference.learners.states import LearnerStates, inva
 from stepwell_psychometrics_inference.response_log import import_overlaps
 from stepwell_psychometrics_inference.response_log.import_undo import delete_responses
 from stepwell_psychometrics_inference.response_log.journal import row_from_message
+from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.tables import accounts, aliases, earlier_marks, imports, responses, voidings
 
 _c = responses.c
@@ -37,21 +38,22 @@ def apply_journal(
         except CallError as error:
             yield from (RejectedEvent(event.record, str(error)) for event in ours)
             continue
-        yield from _apply_to_course(transaction.connection, measured, ours)
+        yield from _apply_to_course(transaction, measured, ours)
     erased = {one.digest: row_from_message(one) for event in events for one in event.message.tombstones}
     rows = [{"service": transaction.service, **erased[digest]} for digest in sorted(erased)]
     upsert(transaction.connection, tombstones, rows, if_greater="time")
 
 
 def _apply_to_course(
-    connection: Connection, measured: MeasuredCourse, events: Sequence[Event[RecordChanged]]
+    transaction: Transaction, measured: MeasuredCourse, events: Sequence[Event[RecordChanged]]
 ) -> Iterator[RejectedEvent]:
-    course, changes = measured.course.name, [event.message for event in events]
+    connection, course, changes = transaction.connection, measured.course.name, [event.message for event in events]
     lacking = _unapplied_events(connection, course, events)
     lock_learners(connection, course, (event.message.learner for event in lacking))
     for event in lacking:
         if unknown := _restore_learner(connection, measured, event.message):
             yield RejectedEvent(event.record, f"The course has no item {unknown[:50]!r}. Add the item first.")
+    announce_corrections(transaction, course, (one.id for event in lacking for one in event.message.responses))
     for state in {state.id: state for change in changes for state in change.imports}.values():
         _restore_import(connection, measured, state)
     pairs = [({"course": course, "learner": change.learner}, change) for change in changes]

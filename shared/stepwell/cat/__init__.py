@@ -1,7 +1,8 @@
 """Computerized adaptive testing (CAT). Start with `engine`, which takes a batch of tests one step on.
 
 A `blueprint` says what a test must be like. `constraints` narrow the items that may come next, one of the `selectors`
-ranks them, and `stopping` and `pass_rule` end the test, whose `result` follows. `lacat` has the agents that use an LLM.
+ranks them, and `stopping` and `pass_rule` end the test, whose `result` follows, with its `percent_score`.
+`rescoring` weighs marks that were corrected later. `lacat` has the agents that use an LLM.
 """
 
 from stepwell.cat.blueprint import Blueprint

@@ -36,7 +36,7 @@ class EapEstimator:
     def __init__(self, parameters: ItemParameters, length: int) -> None:
         self._levels, point = parameters.levels, parameters.point
         grid = grid_for(parameters, length)
-        self._nodes = grid.nodes
+        self.nodes = grid.nodes
         self._prior = np.exp(grid.log_prior)
         self._likelihoods = np.maximum(np.exp(log_likelihoods(self._levels, point, grid.nodes)), _FLOOR)
 
@@ -49,7 +49,7 @@ class EapEstimator:
         """Fold further answers (tests by steps) into `posterior`. In one call or many, the result is the same."""
         first, cuts = self._levels.first, self._levels.cuts
         _update_posteriors(
-            self._likelihoods, self._nodes, first, cuts, asked, scores, posterior.weights, posterior.theta, posterior.se
+            self._likelihoods, self.nodes, first, cuts, asked, scores, posterior.weights, posterior.theta, posterior.se
         )
 
 

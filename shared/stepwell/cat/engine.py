@@ -13,6 +13,7 @@ from stepwell.cat.blueprint import Blueprint
 from stepwell.cat.constraints.exposure_control import ExposureControl, within_allowance
 from stepwell.cat.constraints.feasibility import check_feasible
 from stepwell.cat.constraints.next_step import CatConstraints, CatStep, Purpose, keep_lowest, prefer
+from stepwell.cat.percent_score import ScorePool
 from stepwell.cat.pick_kernels import pick_by_merit
 from stepwell.cat.selectors.max_information import MaximumInformation
 from stepwell.cat.selectors.random_selection import RandomSelector
@@ -66,6 +67,7 @@ class CatEngine:
         self._estimators = {_SHORT_TEST: EapEstimator(model.parameters, _SHORT_TEST)}
         unknown = np.zeros(len(model.parameters), dtype=np.bool_) if unknown is None else unknown
         self.constraints = lru_cache(maxsize=64)(partial(CatConstraints, model=model, unknown=unknown))
+        self.score_pool = lru_cache(maxsize=64)(partial(ScorePool, model))
 
     def with_wording_of(self, model: CourseModel) -> "CatEngine":
         """Return the engine for a model that differs from its own only in wording. The two share all their tables."""
@@ -81,6 +83,10 @@ class CatEngine:
         if covered not in self._estimators:
             self._estimators[covered] = EapEstimator(self._parameters, covered)
         return self._estimators[covered]
+
+    def estimator_for(self, scores: Floats, blueprint: Blueprint) -> EapEstimator:
+        """Return the estimator for a blueprint's tests that have these scores, as tests by steps."""
+        return self.estimator(max(blueprint.max_items, int(np.isfinite(scores).sum(axis=1).max(initial=0))))
 
     def check(self, blueprint: Blueprint, available: Mask | None = None) -> None:
         """Refuse a blueprint that these items, by default those not retired, cannot meet."""
@@ -138,7 +144,7 @@ class CatEngine:
         constraints = self.constraints(blueprint)
         trial = constraints.on_trial[asked] if trial is None else trial
         scores[trial] = np.nan
-        estimator = self.estimator(max(blueprint.max_items, int(np.isfinite(scores).sum(axis=1).max(initial=0))))
+        estimator = self.estimator_for(scores, blueprint)
         posterior = estimator.prior(len(asked))
         estimator.update(posterior, asked, scores)
         marks = replaced, trial if trial.any() else None, last_seen

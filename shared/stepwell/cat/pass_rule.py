@@ -35,12 +35,15 @@ class PassRule:
         self._log_ratios = np.diff(log_likelihoods(self._levels, parameters.point, edges))[:, 0]
         self._log_ratios[np.repeat(unknown, np.diff(self._levels.first))] = 0
 
-    def evaluate(self, sittings: Sittings) -> tuple[Mask, Mask]:
-        """Return whether each test points to a pass, and whether its evidence is enough to decide."""
+    def evaluate(self, sittings: Sittings, shift: float = 0) -> tuple[Mask, Mask]:
+        """Return whether each test points to a pass, and whether its evidence is enough to decide.
+
+        `shift` is added to the log of the likelihood ratio.
+        """
         mark, confidence = self._mark, self._blueprint.confidence
         if not self._blueprint.indifference:
             return sittings.theta >= mark, np.abs(sittings.theta - mark) >= ndtri(confidence) * sittings.se
         scores = sittings.scores.ravel()
         each = self._log_ratios[self._levels.rows(sittings.asked.ravel(), np.nan_to_num(scores))]
-        log_ratio = np.where(np.isnan(scores), 0, each).reshape(sittings.asked.shape).sum(axis=1)
+        log_ratio = np.where(np.isnan(scores), 0, each).reshape(sittings.asked.shape).sum(axis=1) + shift
         return log_ratio > 0, np.abs(log_ratio) >= -np.log1p(-confidence)

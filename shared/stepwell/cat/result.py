@@ -1,20 +1,24 @@
-"""The result of a finished test, and the scoring of a timed one that ended early."""
+"""The result of a finished test, and the scoring of one that ended early."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-from stepwell.arrays import Indices, Mask
+from stepwell.arrays import Floats, Indices, Mask
 from stepwell.cat.constraints.next_step import CatStep, Purpose
 from stepwell.cat.engine import CatEngine
 from stepwell.cat.pass_rule import Decision
+from stepwell.cat.rescoring import corrected_step
 from stepwell.cat.subscores import ConceptSubscore, concept_subscores
 
 
 @dataclass(frozen=True)
 class CatResult:
-    """One test's result. `low` and `high` bound the 95% interval of ability, from the normal approximation."""
+    """One test's result. `low` and `high` bound the 95% interval of ability, from the normal approximation.
+
+    `percent` and `percent_margin` are as in `percent_score`.
+    """
 
     theta: float
     se: float
@@ -25,10 +29,33 @@ class CatResult:
     subscores: tuple[ConceptSubscore, ...]
     uncalibrated_questions: int
     unreached: int
+    percent: float
+    percent_margin: float
 
 
-def final_result(engine: CatEngine, answered: CatStep, last: CatStep) -> CatResult:
-    """Return one test's result. `last` is `answered`, or for a timed test, what `score_unreached_as_wrong` returned."""
+def final_result(
+    engine: CatEngine,
+    answered: CatStep,
+    last: CatStep,
+    retired: tuple[int, ...] = (),
+    first_scores: Floats | None = None,
+    *,
+    was_precise: bool = False,
+) -> CatResult:
+    """Return one test's result. `last` is `answered`, or that with the unreached questions added as wrong.
+
+    The `retired` items are left out of the pool. If marks were corrected, `first_scores` has the original ones for the
+    questions of `last`; it and `was_precise` are as in `corrected_step`.
+    """
+    estimator = engine.estimator_for(last.sittings.scores, last.blueprint)
+    if first_scores is None:
+        posterior = estimator.prior(1)
+        estimator.update(posterior, last.sittings.asked, last.sittings.scores)
+        weights = posterior.weights[0]
+    else:
+        last, weights = corrected_step(engine, last, first_scores, was_precise=was_precise)
+    pool = engine.score_pool(engine.constraints(last.blueprint), estimator, retired)
+    percent, margin = pool.score(last.sittings.asked[0], last.sittings.scores[0], weights)
     asked, scores, mark = answered.sittings.asked[0], answered.sittings.scores[0], last.blueprint.pass_mark
     theta, se = float(last.sittings.theta[0]), float(last.sittings.se[0])
     ability = NormalDist(theta, max(se, 1e-9))
@@ -42,6 +69,8 @@ def final_result(engine: CatEngine, answered: CatStep, last: CatStep) -> CatResu
         subscores=concept_subscores(engine.model, asked, scores, answered.sittings.theta[0]),
         uncalibrated_questions=int(engine.constraints(last.blueprint).unknown[asked[np.isfinite(scores)]].sum()),
         unreached=int(last.slot[0] - answered.slot[0]),
+        percent=percent,
+        percent_margin=margin,
     )
 
 

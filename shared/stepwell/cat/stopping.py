@@ -24,8 +24,11 @@ class StoppingRules:
         self._blueprint, mark = blueprint, blueprint.pass_mark
         self._pass_rule = None if mark is None else PassRule(mark, blueprint, parameters, unknown)
 
-    def apply(self, sittings: Sittings, slot: Indices) -> tuple[Codes, Codes]:
-        """Return each test's `StopReason` and `Decision`. Reasons rank: decision, precision, length, empty bank."""
+    def apply(self, sittings: Sittings, slot: Indices, shift: float = 0) -> tuple[Codes, Codes]:
+        """Return each test's `StopReason` and `Decision`. Reasons rank: decision, precision, length, empty bank.
+
+        `shift` is further evidence for a pass, as in `PassRule.evaluate`.
+        """
         blueprint, steps = self._blueprint, sittings.asked.shape[1]
         stop, decision = np.zeros((2, len(sittings)), dtype=np.int8)
         if len(sittings.available) != 1 or np.count_nonzero(sittings.available) <= steps:
@@ -39,7 +42,7 @@ class StoppingRules:
         stop[enough & (sittings.se <= blueprint.target_se) & (blueprint.target_se > 0)] = StopReason.PRECISION
         if self._pass_rule is None:
             return stop, decision
-        is_above, is_clear = self._pass_rule.evaluate(sittings)
+        is_above, is_clear = self._pass_rule.evaluate(sittings, shift)
         stop[enough & is_clear] = StopReason.DECISION
         is_decided = stop == StopReason.DECISION
         if not blueprint.indifference:

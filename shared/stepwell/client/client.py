@@ -111,6 +111,10 @@ class Client:
         self.delete_course = UnaryCall(route, psy.DeleteCourseRequest, psy.DeleteCourseResponse, 600)
         self.get_course = small_call(route, psy.GetCourseRequest, psy.GetCourseResponse)
         self.list_courses = UnaryCall(route, psy.ListCoursesRequest, psy.ListCoursesResponse)
+        self.get_marks = UnaryCall(route, psy.GetMarksRequest, psy.GetMarksResponse)
+        self.list_rekeyed_responses = UnaryCall(
+            route, psy.ListRekeyedResponsesRequest, psy.ListRekeyedResponsesResponse
+        )
         self.list_imports = UnaryCall(route, psy.ListImportsRequest, psy.ListImportsResponse)
         self.undo_import = UnaryCall(route, psy.UndoImportRequest, psy.UndoImportResponse, 600)
         self.start_fit = UnaryCall(route, psy.StartFitRequest, psy.StartFitResponse)
@@ -123,6 +127,7 @@ class Client:
         self.get_log_statistics = UnaryCall(route, GetLogStatisticsRequest, GetLogStatisticsResponse, 600)
         self.list_learners = UnaryCall(route, psy.ListLearnersRequest, psy.ListLearnersResponse)
         self.get_learner = small_call(route, psy.GetLearnerRequest, psy.GetLearnerResponse)
+        self.get_mastery = UnaryCall(route, psy.GetMasteryRequest, psy.GetMasteryResponse, 60)
         self.erase_learner = UnaryCall(route, psy.EraseLearnerRequest, psy.EraseLearnerResponse, 60)
         self.predict = UnaryCall(route, psy.PredictRequest, psy.PredictResponse)
         self.trace_answers = UnaryCall(route, psy.TraceAnswersRequest, psy.TraceAnswersResponse)
@@ -135,6 +140,7 @@ class Client:
         self.answer_test = UnaryCall(route, cat.AnswerTestRequest, cat.AnswerTestResponse)
         self.get_test = UnaryCall(route, cat.GetTestRequest, cat.GetTestResponse)
         self.list_tests = UnaryCall(route, cat.ListTestsRequest, cat.ListTestsResponse)
+        self.list_rescorings = UnaryCall(route, cat.ListRescoringsRequest, cat.ListRescoringsResponse)
         self.end_test = UnaryCall(route, cat.EndTestRequest, cat.EndTestResponse)
         self.list_open_items = small_call(route, cat.ListOpenItemsRequest, cat.ListOpenItemsResponse)
         self.list_selectors = UnaryCall(route, cat.ListSelectorsRequest, cat.ListSelectorsResponse)
@@ -183,6 +189,21 @@ class Client:
 
         route = route_to("classroom")
         self.list_terms = UnaryCall(route, classes.ListTermsRequest, classes.ListTermsResponse)
+        self.create_term = UnaryCall(route, classes.CreateTermRequest, classes.CreateTermResponse)
+        self.rename_term = UnaryCall(route, classes.RenameTermRequest, classes.RenameTermResponse)
+        self.add_members = UnaryCall(route, classes.AddMembersRequest, classes.AddMembersResponse, 600)
+        self.update_member = UnaryCall(route, classes.UpdateMemberRequest, classes.UpdateMemberResponse)
+        self.edit_members = UnaryCall(route, classes.EditMembersRequest, classes.EditMembersResponse, 60)
+        self.get_member = UnaryCall(route, classes.GetMemberRequest, classes.GetMemberResponse)
+        self.list_members = UnaryCall(route, classes.ListMembersRequest, classes.ListMembersResponse)
+        self.list_groups = UnaryCall(route, classes.ListGroupsRequest, classes.ListGroupsResponse)
+        self.create_links = UnaryCall(route, classes.CreateLinksRequest, classes.CreateLinksResponse, 60)
+        self.replace_link = UnaryCall(route, classes.ReplaceLinkRequest, classes.ReplaceLinkResponse)
+        self.open_link = UnaryCall(route, classes.OpenLinkRequest, classes.OpenLinkResponse)
+        self.get_gradebook = UnaryCall(route, classes.GetGradebookRequest, classes.GetGradebookResponse)
+        self.get_grid = UnaryCall(route, classes.GetGridRequest, classes.GetGridResponse, 60)
+        self.get_class_mastery = UnaryCall(route, classes.GetClassMasteryRequest, classes.GetClassMasteryResponse, 120)
+        self.get_learner_gaps = UnaryCall(route, classes.GetLearnerGapsRequest, classes.GetLearnerGapsResponse)
 
         self.get_assignment = UnaryCall(route, assignments.GetAssignmentRequest, assignments.GetAssignmentResponse)
 

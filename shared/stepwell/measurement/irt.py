@@ -101,6 +101,14 @@ class ItemParameters:
         graded = (passing * (1 - passing) * (around[..., :-2] - around[..., 2:])).sum(axis=-1)
         return np.asarray(a**2 * np.where(self.levels.graded[items], graded, plain))
 
+    def score_moments(self, theta: Floats, items: Indices) -> tuple[Floats, Floats]:
+        """Return the mean and the variance of the score, with guessing and partial credit."""
+        c, used = self.c[items, None], self.levels.used[items]
+        passing = (c + (1 - c) * self._threshold_probabilities(theta, items)) * used
+        scores = np.where(used, self.levels.scores[items], 0)
+        mean, square = ((passing * np.diff(powers, prepend=0)).sum(axis=-1) for powers in (scores, scores**2))
+        return mean, square - mean**2
+
     def simulate_scores(self, theta: Floats, items: Indices, luck: Floats) -> Floats:
         """Return simulated scores, given a uniform draw for each. An answer is right if `luck < probability`."""
         c = self.c[items, None]

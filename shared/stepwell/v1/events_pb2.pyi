@@ -65,6 +65,36 @@ class ResponseTraced(_message.Message):
 Global___ResponseTraced: _TypeAlias = ResponseTraced  # noqa: Y015
 
 @_typing.final
+class MarksCorrected(_message.Message):
+    """Topic `corrections`: answers that a learner gave in tests were voided, restored or given another mark.
+    ListResponses has them as they are now.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    RESPONSE_IDS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    learner: _builtins.str
+    @_builtins.property
+    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        response_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learner", b"learner", "response_ids", b"response_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarksCorrected: _TypeAlias = MarksCorrected  # noqa: Y015
+
+@_typing.final
 class CourseChanged(_message.Message):
     """Topic `courses`: a course has new content or a new model, or is gone."""
 
@@ -93,6 +123,31 @@ class CourseChanged(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CourseChanged: _TypeAlias = CourseChanged  # noqa: Y015
+
+@_typing.final
+class LogChanged(_message.Message):
+    """Topic `log-changes`: responses were imported, corrected or removed, so mastery has changed with no `mastery` event."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    learner: _builtins.str
+    """Empty if it may be anybody's."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learner: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learner", b"learner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LogChanged: _TypeAlias = LogChanged  # noqa: Y015
 
 @_typing.final
 class Erased(_message.Message):

@@ -1246,6 +1246,163 @@ class StoredResponse(_message.Message):
 Global___StoredResponse: _TypeAlias = StoredResponse  # noqa: Y015
 
 @_typing.final
+class GetMarksRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    RESPONSE_IDS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        response_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "response_ids", b"response_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMarksRequest: _TypeAlias = GetMarksRequest  # noqa: Y015
+
+@_typing.final
+class GetMarksResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    REGRADING_FIELD_NUMBER: _builtins.int
+    regrading: _builtins.bool
+    """A key was corrected, and some stored replies have yet to be graded again."""
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResponseMark]: ...
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[Global___ResponseMark] | None = ...,
+        regrading: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks", "regrading", b"regrading"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMarksResponse: _TypeAlias = GetMarksResponse  # noqa: Y015
+
+@_typing.final
+class ResponseMark(_message.Message):
+    """A response's mark, with every correction applied."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    ORIGINAL_SCORE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    BY_HAND_FIELD_NUMBER: _builtins.int
+    REKEYED_FIELD_NUMBER: _builtins.int
+    response_id: _builtins.str
+    learner: _builtins.str
+    step: _builtins.int
+    reply: _builtins.str
+    score: _builtins.float
+    original_score: _builtins.float
+    """The score that it came with, or that an import has given it since."""
+    outcome: _response_pb2.Outcome.ValueType
+    voided: _builtins.bool
+    by_hand: _builtins.bool
+    """The score is from CorrectResponse, or else from a corrected key."""
+    rekeyed: _builtins.bool
+    def __init__(
+        self,
+        *,
+        response_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        step: _builtins.int = ...,
+        reply: _builtins.str = ...,
+        score: _builtins.float = ...,
+        original_score: _builtins.float = ...,
+        outcome: _response_pb2.Outcome.ValueType = ...,
+        voided: _builtins.bool = ...,
+        by_hand: _builtins.bool = ...,
+        rekeyed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_hand", b"by_hand", "learner", b"learner", "original_score", b"original_score", "outcome", b"outcome", "rekeyed", b"rekeyed", "reply", b"reply", "response_id", b"response_id", "score", b"score", "step", b"step", "voided", b"voided"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResponseMark: _TypeAlias = ResponseMark  # noqa: Y015
+
+@_typing.final
+class ListRekeyedResponsesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    item: _builtins.str
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        item: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "item", b"item", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRekeyedResponsesRequest: _TypeAlias = ListRekeyedResponsesRequest  # noqa: Y015
+
+@_typing.final
+class ListRekeyedResponsesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    RAISED_FIELD_NUMBER: _builtins.int
+    LOWERED_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    raised: _builtins.int
+    """Of all the pages: how many scores rose, and how many fell."""
+    lowered: _builtins.int
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResponseMark]: ...
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[Global___ResponseMark] | None = ...,
+        next_page_token: _builtins.str = ...,
+        raised: _builtins.int = ...,
+        lowered: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lowered", b"lowered", "marks", b"marks", "next_page_token", b"next_page_token", "raised", b"raised"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRekeyedResponsesResponse: _TypeAlias = ListRekeyedResponsesResponse  # noqa: Y015
+
+@_typing.final
 class ListLearnersRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1495,6 +1652,57 @@ class GetLearnerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetLearnerResponse: _TypeAlias = GetLearnerResponse  # noqa: Y015
+
+@_typing.final
+class GetMasteryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNERS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def learners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learners: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learners", b"learners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMasteryRequest: _TypeAlias = GetMasteryRequest  # noqa: Y015
+
+@_typing.final
+class GetMasteryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that have an item, with each after its prerequisites."""
+
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.MasteryRow]:
+        """One for each learner of the request."""
+
+    def __init__(
+        self,
+        *,
+        concepts: _abc.Iterable[_builtins.str] | None = ...,
+        rows: _abc.Iterable[_course_pb2.MasteryRow] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMasteryResponse: _TypeAlias = GetMasteryResponse  # noqa: Y015
 
 @_typing.final
 class EraseLearnerRequest(_message.Message):

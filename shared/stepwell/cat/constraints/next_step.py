@@ -101,7 +101,7 @@ class CatConstraints:
         """The most trials that a test has."""
         self._has_unknown = bool((self.scorable & unknown).any())
         self.balance = ConceptBalancer(model, blueprint.max_items, wanted=blueprint.balance_concepts and not names)
-        self._stopping = StoppingRules(blueprint, model.parameters, unknown)
+        self.stopping = StoppingRules(blueprint, model.parameters, unknown)
 
     @property
     def pool(self) -> Mask:
@@ -118,7 +118,7 @@ class CatConstraints:
         is_uniform = not blueprint.targets or (sittings.replaced is None and sittings.trial is None)
         areas = self.sequence[np.minimum([steps] if is_uniform else slot, blueprint.max_items)]
         sittings = replace(sittings, available=free & self.scorable[areas])
-        stop, decision = self._stopping.apply(sittings, slot)
+        stop, decision = self.stopping.apply(sittings, slot)
         credit, purpose = np.zeros(tests), np.zeros(tests, dtype=np.int8)
         if self.is_limited:
             credit += np.logical_not(is_credited) * self._per_slot[areas]
