@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, bindparam, select
 
 from stepwell.runtime.db.sql import AnyRow, acquire_locks, fetch_in_course, keyed_query, lock_number
+from stepwell.runtime.db.store import Transaction
+from stepwell.runtime.erasure import lock_courses
 from stepwell.v1.classes_pb2 import Member
 from stepwell_classroom.classes.tables import members, rankings
 
@@ -18,9 +20,10 @@ _EVERYBODY = select(rankings.c.learner).filter_by(
 )
 
 
-def lock_term(connection: Connection, course: str, term_id: str, *, shared: bool = False) -> None:
+def lock_term(transaction: Transaction, course: str, term_id: str, *, shared: bool = False) -> None:
     """Keep others from changing the term's members and assignments until the commit. Changes of grades share this."""
-    acquire_locks(connection, [lock_number("class", course, term_id)], shared=shared)
+    lock_courses(transaction, [course])
+    acquire_locks(transaction.connection, [lock_number("class", course, term_id)], shared=shared)
 
 
 def member_rows(

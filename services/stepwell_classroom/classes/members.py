@@ -16,6 +16,7 @@ from stepwell_classroom.classes.mastery_order import mark_outdated
 from stepwell_classroom.classes.member_rows import lock_term, member_from, member_rows
 from stepwell_classroom.classes.rankings import rank_members
 from stepwell_classroom.classes.tables import members as table
+from stepwell_classroom.classes.terms import resolve_term
 from stepwell_classroom.visits.store import end_visits
 
 
@@ -30,6 +31,12 @@ def read_members(
     """Return the members among these learners, or all, by name. Those who have left are included."""
     rows = member_rows(connection, course, term_id, learners)
     return [member_from(row) for row in sorted(rows, key=lambda row: (row.sort_name, row.learner))]
+
+
+def present_members(connection: Connection, course: str, term_id: str | None, group: str = "") -> list[Member]:
+    """Return a term's class or one of its groups, by name, without those who have left."""
+    everybody = read_members(connection, course, resolve_term(connection, course, term_id))
+    return [member for member in everybody if not member.left and (not group or group in member.groups)]
 
 
 def require_members(connection: Connection, course: str, term_id: str, learners: Collection[str]) -> list[Member]:
@@ -55,7 +62,7 @@ def enrol(transaction: Transaction, course: str, term_id: str, members: Iterable
     # Most launches change nothing, and need not wait for each other.
     if not changes()[1]:
         return 0, 0
-    lock_term(transaction.connection, course, term_id)
+    lock_term(transaction, course, term_id)
     known, changed = changes()
     save_members(transaction, course, term_id, changed)
     new = [member.learner for member in changed if member.learner not in known]

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from stepwell.runtime.db.formats import decode_message
 from stepwell.runtime.db.sql import AnyRow, Values, fetch_in_course, insert_all, keyed_query, upsert
+from stepwell.runtime.db.store import Transaction
 from stepwell.v1.assignments_pb2 import Assignment, Grade
 from stepwell_classroom.assignments.store import read_assignments, read_grades
 from stepwell_classroom.assignments.tables import assignments, grades
@@ -35,27 +36,29 @@ def rank_members(connection: Connection, course: str, term_id: str, learners: Co
         insert_all(connection, rankings, _work_rows(assignment, members, known[assignment.id]))
 
 
-def rank_assignment(connection: Connection, assignment: Assignment) -> None:
+def rank_assignment(transaction: Transaction, assignment: Assignment) -> None:
     """Order the class by an assignment that has just been made or changed."""
-    lock_term(connection, assignment.course, assignment.term_id)
+    connection = transaction.connection
+    lock_term(transaction, assignment.course, assignment.term_id)
     members = member_rows(connection, assignment.course, assignment.term_id, None)
     known = {grade.learner: grade for grade in read_grades(connection, assignment.course, assignment.id)}
     upsert(connection, rankings, _work_rows(assignment, members, known), only=_MARK)
 
 
-def unrank_assignment(connection: Connection, assignment: Assignment) -> None:
+def unrank_assignment(transaction: Transaction, assignment: Assignment) -> None:
     """Drop the order by an assignment that has just been deleted, and take its marks out of the means."""
-    course, term_id = assignment.course, assignment.term_id
-    lock_term(connection, course, term_id)
+    connection, course, term_id = transaction.connection, assignment.course, assignment.term_id
+    lock_term(transaction, course, term_id)
     connection.execute(rankings.delete().filter_by(course=course, term=term_id, sort=assignment.id))
     members = member_rows(connection, course, term_id, None)
     upsert(connection, rankings, _mean_rows(connection, course, term_id, members), only=_MARK)
 
 
-def rank_grades(connection: Connection, assignment: Assignment, changed: Iterable[Grade]) -> None:
+def rank_grades(transaction: Transaction, assignment: Assignment, changed: Iterable[Grade]) -> None:
     """Move learners to the places that their grades, which have just been stored, give them."""
-    course, term_id, known = assignment.course, assignment.term_id, {grade.learner: grade for grade in changed}
-    lock_term(connection, course, term_id, shared=True)
+    connection, course, term_id = transaction.connection, assignment.course, assignment.term_id
+    known = {grade.learner: grade for grade in changed}
+    lock_term(transaction, course, term_id, shared=True)
     members = member_rows(connection, course, term_id, known, lock=True)
     rows = _work_rows(assignment, members, known) + _mean_rows(connection, course, term_id, members)
     upsert(connection, rankings, rows, only=_MARK)
@@ -105,7 +108,7 @@ def _work_rows(assignment: Assignment, members: Sequence[AnyRow], known: Mapping
         grade = known.get(member.learner, Grade())
         percent = grade.score.percent if grade.HasField("score") else None
         missing_from = deadlines.missing_from(member.learner, member.group_names.splitlines(), grade)
-        rows += _rows(member, assignment.id, percent, missing_from, grade.late)
+        rows += _rows(member, assignment.id, percent, None if member.has_left else missing_from, grade.late)
     return rows
 
 

@@ -1,18 +1,21 @@
 """The calls, consumers and tasks of this package."""
 
-from stepwell.runtime.service import ServiceParts
-from stepwell.v1 import classes_pb2 as classes
-from stepwell_classroom.classes.terms import read_terms
+from stepwell.runtime.messaging.topics import COURSES, LOG_CHANGES, MASTERY
+from stepwell.runtime.service import EventConsumer, ServiceParts
+from stepwell_classroom.classes.grid import GridCalls
+from stepwell_classroom.classes.links import LinkCalls
+from stepwell_classroom.classes.mastery_order import MasteryOrder
+from stepwell_classroom.classes.servicer import ClassCalls
 from stepwell_classroom.context import Context
 
 
-class TermCalls:
-    def __init__(self, context: Context) -> None:
-        self._store = context.store
-
-    async def list_terms(self, request: classes.ListTermsRequest) -> classes.ListTermsResponse:
-        return classes.ListTermsResponse(terms=await self._store.read(lambda c: read_terms(c, request.course)))
-
-
 async def build(context: Context) -> ServiceParts:
-    return ServiceParts(TermCalls(context))
+    order = MasteryOrder(context)
+    consumers = [EventConsumer(topic, order.note_changes, linger=0.25) for topic in (MASTERY, LOG_CHANGES, COURSES)]
+    return ServiceParts.joined(
+        [
+            ServiceParts(ClassCalls(context, order), consumers, tasks=[order.run]),
+            ServiceParts(GridCalls(context, order)),
+            ServiceParts(LinkCalls(context)),
+        ]
+    )

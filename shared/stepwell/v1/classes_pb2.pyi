@@ -1031,7 +1031,7 @@ class GetGridResponse(_message.Message):
     """Some learners of the course may be out of place, while the order catches up with a change. The rows are up to date."""
     @_builtins.property
     def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The course's, with each after its prerequisites."""
+        """Those that have an item, with each after its prerequisites."""
 
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]: ...
@@ -1141,3 +1141,81 @@ class GetClassMasteryResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetClassMasteryResponse: _TypeAlias = GetClassMasteryResponse  # noqa: Y015
+
+@_typing.final
+class GetLearnerGapsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    learner: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learner: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learner", b"learner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLearnerGapsRequest: _TypeAlias = GetLearnerGapsRequest  # noqa: Y015
+
+@_typing.final
+class GetLearnerGapsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Gap(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MASTERY_FIELD_NUMBER: _builtins.int
+        UNMET_FIELD_NUMBER: _builtins.int
+        START_WITH_FIELD_NUMBER: _builtins.int
+        start_with: _builtins.str
+        """What to practise first: this concept, or the weak prerequisite that lies at the root of it."""
+        @_builtins.property
+        def mastery(self) -> _course_pb2.Mastery:
+            """With no chance and no time of review, here and below."""
+
+        @_builtins.property
+        def unmet(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.Mastery]:
+            """Its prerequisites that are not mastered either, the weakest first and the unassessed last."""
+
+        def __init__(
+            self,
+            *,
+            mastery: _course_pb2.Mastery | None = ...,
+            unmet: _abc.Iterable[_course_pb2.Mastery] | None = ...,
+            start_with: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["mastery", b"mastery"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["mastery", b"mastery", "start_with", b"start_with", "unmet", b"unmet"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GAPS_FIELD_NUMBER: _builtins.int
+    MASTERED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetLearnerGapsResponse.Gap]:
+        """The concepts that are not mastered, the weakest first and the unassessed last."""
+
+    @_builtins.property
+    def mastered(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.Mastery]: ...
+    def __init__(
+        self,
+        *,
+        gaps: _abc.Iterable[Global___GetLearnerGapsResponse.Gap] | None = ...,
+        mastered: _abc.Iterable[_course_pb2.Mastery] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "mastered", b"mastered"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLearnerGapsResponse: _TypeAlias = GetLearnerGapsResponse  # noqa: Y015

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from stepwell.client.convert.messages import set_time
 from stepwell.measurement.course_model import CourseModel
 from stepwell.measurement.learner_state.mastery import Mastery
@@ -23,6 +25,14 @@ def mastery_messages(mastery: Mastery, concepts: Sequence[str], now: float) -> l
             set_time(message.review_time, review_time)
         messages.append(message)
     return messages
+
+
+def mastery_from_rows(rows: Sequence[course_pb2.MasteryRow], concepts: int) -> Mastery:
+    """Return mastery as [learners, concepts]. Rows have no chance and no time of review, so those are NaN."""
+    value, answers, unknown = np.full((3, len(rows), concepts), np.nan)
+    for number, row in enumerate(rows):
+        value[number], answers[number] = row.values[:], row.answers[:]
+    return Mastery(value, answers, unknown, unknown)
 
 
 def mastery_from(messages: Iterable[course_pb2.Mastery], model: CourseModel) -> Mastery:

@@ -1,0 +1,71 @@
+"""What a class's mastery says of each learner and each concept. A concept that is not assessed is never called weak."""
+
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from stepwell.arrays import Floats
+from stepwell.measurement.learner_state.mastery import Mastery
+
+
+class ConceptStanding(NamedTuple):
+    """How a class does on the concept of index `concept`. `mean` is over the `assessed` learners, and 0 with none.
+
+    `weakest` has the indices of the assessed learners who have not mastered it, the weakest first.
+    """
+
+    concept: int
+    assessed: int
+    mastered: int
+    mean: float
+    weakest: list[int]
+
+
+class Gap(NamedTuple):
+    """A concept that a learner has not mastered, and its prerequisites that they have not mastered either.
+
+    `start_with` is what to practise first: the concept, or the weak prerequisite that lies at the root of it.
+    """
+
+    concept: str
+    unmet: list[str]
+    start_with: str
+
+
+def mean_mastery(mastery: Mastery) -> Floats:
+    """Return each learner's mean over the concepts on which they are assessed, or NaN where there are none."""
+    counts = mastery.assessed.sum(axis=-1)
+    totals = np.where(mastery.assessed, mastery.value, 0).sum(axis=-1)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+
+def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]:
+    """Return the concepts, the weakest first and the unassessed last, each with up to `named` of its learners."""
+    assessed, mastered, standings = mastery.assessed, mastery.mastered(), []
+    for concept in range(mastery.value.shape[1]):
+        value, known, done = mastery.value[:, concept], assessed[:, concept], mastered[:, concept]
+        lacking = np.flatnonzero(known & ~done)
+        weakest = lacking[np.argsort(value[lacking], kind="stable")[:named]].tolist()
+        mean = float(value[known].mean()) if known.any() else 0.0
+        standings.append(ConceptStanding(concept, int(known.sum()), int(done.sum()), mean, weakest))
+    return sorted(standings, key=lambda one: (not one.assessed, one.mean))
+
+
+def learner_gaps(graph: "nx.DiGraph[str]", concepts: list[str], mastery: Mastery) -> list[Gap]:
+    """Return those of `concepts` that one learner has not mastered: the weakest first, and the unassessed last."""
+    value = dict(zip(concepts, mastery.value.tolist(), strict=True))
+    unmastered = [concept for concept, done in zip(concepts, mastery.mastered(), strict=True) if not done]
+    weak = {concept for concept, known in zip(concepts, mastery.assessed, strict=True) if known}.intersection(
+        unmastered
+    )
+    ordered = sorted(unmastered, key=lambda concept: (concept not in weak, value[concept]))
+    place = {concept: number for number, concept in enumerate(ordered)}
+    unmet = {concept: sorted(place.keys() & graph.pred.get(concept, ()), key=place.__getitem__) for concept in ordered}
+
+    def root_of(concept: str) -> str:
+        while unmet[concept] and unmet[concept][0] in weak:
+            concept = unmet[concept][0]
+        return concept
+
+    return [Gap(concept, unmet[concept], root_of(concept)) for concept in ordered]
