@@ -18,7 +18,7 @@ from stepwell.v1.classes_pb2 import GetGradebookResponse as Gradebook
 from stepwell_classroom.assignments.tables import assignments
 from stepwell_classroom.classes.listing import member_page
 from stepwell_classroom.classes.member_rows import MEAN, NAME
-from stepwell_classroom.classes.rankings import Deadlines, grades_by_assignment
+from stepwell_classroom.classes.rankings import grades_by_assignment, is_for
 from stepwell_classroom.classes.tables import rankings
 from stepwell_classroom.classes.terms import resolve_term
 
@@ -44,16 +44,15 @@ def gradebook_page(request: GetGradebookRequest, connection: Connection) -> Grad
     learners = [member.learner for member in members]
     grades = grades_by_assignment(connection, course, learners)
     missing = {(row.learner, row.sort) for row in fetch_in_course(connection, _MISSING, course, learners, now=present)}
-    deadlines = {id_: Deadlines(assignment) for id_, assignment in columns.items()}
 
     def row(member: Member) -> Gradebook.Row:
         cells = [
             Gradebook.Cell(
                 grade=grades[id_].get(member.learner),
                 missing=(member.learner, id_) in missing,
-                not_set=not deadlines[id_].is_for(member.groups),
+                not_set=not is_for(assignment, member.groups),
             )
-            for id_ in columns
+            for id_, assignment in columns.items()
         ]
         marks = [cell.grade.score.percent for cell in cells if cell.grade.HasField("score")]
         return Gradebook.Row(member=member, cells=cells, mean=fmean(marks) if marks else None)

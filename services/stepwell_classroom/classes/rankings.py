@@ -1,5 +1,6 @@
 """Keeping each member's place in every order of their class. Whatever changes a member or a grade calls this."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
@@ -10,6 +11,7 @@ from stepwell.runtime.db.formats import decode_message
 from stepwell.runtime.db.sql import AnyRow, Values, fetch_in_course, insert_all, keyed_query, upsert
 from stepwell.runtime.db.store import Transaction
 from stepwell.v1.assignments_pb2 import Assignment, Grade
+from stepwell_classroom.assignments.rules import conditions_of
 from stepwell_classroom.assignments.store import read_assignments, read_grades
 from stepwell_classroom.assignments.tables import assignments, grades
 from stepwell_classroom.classes.member_rows import MASTERY, MEAN, NAME, lock_term, member_rows
@@ -80,36 +82,24 @@ def grades_by_assignment(
     return found
 
 
-class Deadlines:
-    """Tells whom an assignment is for, and from when their work is missing."""
-
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self._groups = frozenset(assignment.groups)
-        self._own = {one.learner: one for one in assignment.accommodations}
-
-    def is_for(self, groups: Iterable[str]) -> bool:
-        return not self._groups or not self._groups.isdisjoint(groups)
-
-    def missing_from(self, learner: str, groups: Iterable[str], grade: Grade | None) -> float | None:
-        """Return the time from which the learner's work is missing, or None if it is marked or has no deadline."""
-        if not self.is_for(groups) or (grade and grade.HasField("score")):
-            return None
-        for field in ("due", "closes"):
-            for dates in (self._own.get(learner), self._assignment):
-                if dates and dates.HasField(field):
-                    return float(getattr(dates, field).seconds)
-        return None
-
-
 def _work_rows(assignment: Assignment, members: Sequence[AnyRow], known: Mapping[str, Grade]) -> list[Values]:
-    deadlines, rows = Deadlines(assignment), []
+    usual, accommodated = conditions_of(assignment), {one.learner for one in assignment.accommodations}
+    rows = []
     for member in members:
         grade = known.get(member.learner, Grade())
-        percent = grade.score.percent if grade.HasField("score") else None
-        missing_from = deadlines.missing_from(member.learner, member.group_names.splitlines(), grade)
-        rows += _rows(member, assignment.id, percent, None if member.has_left else missing_from, grade.late)
+        if grade.HasField("score"):
+            rows += _rows(member, assignment.id, grade.score.percent, late=grade.late)
+            continue
+        theirs = conditions_of(assignment, member.learner) if member.learner in accommodated else usual
+        deadline = min(theirs.due, theirs.closes)
+        is_owed = deadline < math.inf and not member.has_left and is_for(assignment, member.group_names.splitlines())
+        rows += _rows(member, assignment.id, None, deadline if is_owed else None)
     return rows
+
+
+def is_for(assignment: Assignment, groups: Iterable[str]) -> bool:
+    """Return whether the assignment is set for a member of these groups."""
+    return not assignment.groups or any(group in assignment.groups for group in groups)
 
 
 def _mean_rows(connection: Connection, course: str, term_id: str, members: Sequence[AnyRow]) -> list[Values]:
