@@ -314,6 +314,9 @@ def _stop(session: CatSession, reason: cat.StopReason.ValueType) -> None:
     test = session.test
     set_result(session, reason)
     test.stop_reason, test.abandoned = reason, test.question.item
+    test.finished.GetCurrentTime()
+    if test.HasField("deadline") and test.deadline.ToMicroseconds() < test.finished.ToMicroseconds():
+        test.finished.CopyFrom(test.deadline)
     test.ClearField("question")
     test.ClearField("audit")
     del test.memory.met[:], test.memory.recency[:]

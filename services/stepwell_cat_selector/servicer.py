@@ -113,6 +113,10 @@ class CatServicer:
     async def delete_section(self, request: cat.DeleteSectionRequest) -> cat.DeleteSectionResponse:
         return await self._sections.delete(request)
 
+    async def check_test_settings(self, request: cat.CheckTestSettingsRequest) -> cat.CheckTestSettingsResponse:
+        await check_settings(session := await self._preview_session(request.course, request.settings))
+        return cat.CheckTestSettingsResponse(pool_size=len(session.pool))
+
     async def _preview_session(self, course: str, given: cat.TestSettings) -> CatSession:
         return await self._loader.create(cat.Test(course=course, settings=with_defaults(given)))
 

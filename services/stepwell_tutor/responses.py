@@ -28,6 +28,7 @@ def responses_of(dialogue: tutor.Dialogue, marks: Sequence[DialogueMark], helped
 def end_early(dialogue: tutor.Dialogue, end: tutor.DialogueEnd.ValueType) -> list[Response]:
     """End an unfinished dialogue, and return the responses that this puts on the learner's record."""
     dialogue.end, dialogue.memory = end, b""
+    dialogue.finished.GetCurrentTime()
     return responses_of(dialogue, unfinished_marks(_summary(dialogue)), set())
 
 

@@ -102,6 +102,7 @@ class DialogueSession:
             one.chance, one.unassessed = min(probability, 1), one.unassessed and place not in answered
         if state.finished:
             dialogue.end = tutor.DIALOGUE_END_SOLVED if state.solved else tutor.DIALOGUE_END_UNSOLVED
+            dialogue.finished.GetCurrentTime()
         dialogue.memory = b"" if state.finished else MEMORY.dump_json(DialogueMemory(self._setup, state))
 
     def _problem(self, state: DialogueState) -> Question:

@@ -1,9 +1,16 @@
 """The calls, consumers and tasks of this package."""
 
 from stepwell.runtime.service import ServiceParts
-from stepwell_classroom.assignments import tables  # noqa: F401
+from stepwell_classroom.assignments.editing import TeacherCalls
+from stepwell_classroom.assignments.following import AttemptFollower
+from stepwell_classroom.assignments.learner_calls import LearnerCalls
+from stepwell_classroom.assignments.lifecycle import AttemptLifecycle
 from stepwell_classroom.context import Context
 
 
 async def build(context: Context) -> ServiceParts:
-    return ServiceParts(type("Calls", (), {"get_assignment": None}))
+    lifecycle = AttemptLifecycle(context)
+    follower = AttemptFollower(context.store, lifecycle)
+    teachers = ServiceParts(TeacherCalls(context, lifecycle, follower.due))
+    learners = ServiceParts(LearnerCalls(context, lifecycle), follower.consumers, tasks=[follower.serve])
+    return ServiceParts.joined([teachers, learners])

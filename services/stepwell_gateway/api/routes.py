@@ -19,7 +19,7 @@ _CALLS = {
     for service in file.DESCRIPTOR.services_by_name.values()
     for call in service.methods
 }
-_REQUIRED_FIELDS = frozenset({"course", "source", "learner", "item", "version", "answer", "extra_time"})
+_REQUIRED_FIELDS = frozenset({"course", "source", "learner", "item", "version", "answer", "extra_time", "assignment"})
 _HIDDEN = INTERNAL_FIELDS | {
     "stepwell.v1.GetReportRequest.learners",
     "stepwell.v1.GetReportRequest.notes",
@@ -92,6 +92,8 @@ _TEST = _COURSE + "/tests/{test_id}"
 _PATH = _COURSE + "/paths/{path_id}"
 _DIALOGUE = _COURSE + "/dialogues/{dialogue_id}"
 _WEBHOOK = _COURSE + "/webhooks/{webhook_id}"
+_ASSIGNMENT = _COURSE + "/assignments/{assignment_id}"
+_ATTEMPTS = _LEARNER + "/assignments/{assignment_id}/attempts"
 _COHORT = "/v1/cohorts/{course}"
 
 GROUPS = {
@@ -183,6 +185,19 @@ GROUPS = {
         Route("POST", f"{_WEBHOOK}/ping", "PingWebhook", "Send a test event"),
         Route("GET", f"{_COURSE}/deliveries", "ListDeliveries", "List the scores and events, sent or not"),
         Route("POST", f"{_COURSE}/deliveries/retry", "RetryDeliveries", "Send deliveries again"),
+    ),
+    "Assignments": (
+        Route("POST", f"{_COURSE}/assignments", "CreateAssignment", "Set an assignment"),
+        Route("GET", f"{_COURSE}/assignments", "ListAssignments", "List a term's assignments"),
+        Route("GET", _ASSIGNMENT, "GetAssignment", "Get an assignment"),
+        Route("PUT", _ASSIGNMENT, "UpdateAssignment", "Replace an assignment"),
+        Route("DELETE", _ASSIGNMENT, "DeleteAssignment", "Delete an assignment, with its grades"),
+        Route("GET", f"{_ASSIGNMENT}/grades", "ListGrades", "List an assignment's grades"),
+        Route("GET", f"{_LEARNER}/assignments", "ListLearnerAssignments", "List a learner's assignments"),
+        Route("GET", f"{_LEARNER}/assignments/{{assignment_id}}", "GetLearnerAssignment", "Get a learner's assignment"),
+        Route("POST", _ATTEMPTS, "StartAttempt", "Start or resume an attempt"),
+        Route("GET", f"{_ATTEMPTS}/{{number}}", "GetAttempt", "Get an attempt, with its questions and marks"),
+        Route("POST", f"{_ATTEMPTS}/{{number}}/end", "EndAttempt", "Hand an attempt in"),
     ),
     "Cohorts": (
         Route("POST", "/v1/cohorts", "StartCohort", "Start a cohort"),

@@ -181,6 +181,7 @@ class Test(_message.Message):
     MEMORY_FIELD_NUMBER: _builtins.int
     MOST_TRIALS_FIELD_NUMBER: _builtins.int
     RESCORINGS_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
@@ -242,6 +243,10 @@ class Test(_message.Message):
     def rescorings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rescoring]:
         """The corrections of its marks since it finished, oldest first."""
 
+    @_builtins.property
+    def finished(self) -> _timestamp_pb2.Timestamp:
+        """When it ended, which is never after its `deadline`. Absent while it goes on, and in a test of release 0.1.0."""
+
     def __init__(
         self,
         *,
@@ -269,10 +274,11 @@ class Test(_message.Message):
         memory: Global___TestMemory | None = ...,
         most_trials: _builtins.int = ...,
         rescorings: _abc.Iterable[Global___Rescoring] | None = ...,
+        finished: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "ability", b"ability", "audit", b"audit", "deadline", b"deadline", "memory", b"memory", "question", b"question", "result", b"result", "settings", b"settings", "started", b"started", "trained_under", b"trained_under"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "ability", b"ability", "audit", b"audit", "deadline", b"deadline", "finished", b"finished", "memory", b"memory", "question", b"question", "result", b"result", "settings", b"settings", "started", b"started", "trained_under", b"trained_under"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "abandoned", b"abandoned", "ability", b"ability", "asked", b"asked", "attempt", b"attempt", "audit", b"audit", "course", b"course", "deadline", b"deadline", "hides_trials", b"hides_trials", "id", b"id", "learner", b"learner", "memory", b"memory", "model", b"model", "most_trials", b"most_trials", "question", b"question", "rescorings", b"rescorings", "result", b"result", "revision", b"revision", "section_id", b"section_id", "seen", b"seen", "settings", b"settings", "started", b"started", "stop_reason", b"stop_reason", "trained_under", b"trained_under", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under", "abandoned", b"abandoned", "ability", b"ability", "asked", b"asked", "attempt", b"attempt", "audit", b"audit", "course", b"course", "deadline", b"deadline", "finished", b"finished", "hides_trials", b"hides_trials", "id", b"id", "learner", b"learner", "memory", b"memory", "model", b"model", "most_trials", b"most_trials", "question", b"question", "rescorings", b"rescorings", "result", b"result", "revision", b"revision", "section_id", b"section_id", "seen", b"seen", "settings", b"settings", "started", b"started", "stop_reason", b"stop_reason", "trained_under", b"trained_under", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__trained_under: _TypeAlias = _typing.Literal["trained_under"]  # noqa: Y015
     _WhichOneofArgType__trained_under: _TypeAlias = _typing.Literal["_trained_under", b"_trained_under"]  # noqa: Y015
@@ -1716,6 +1722,49 @@ class DeleteSectionResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeleteSectionResponse: _TypeAlias = DeleteSectionResponse  # noqa: Y015
+
+@_typing.final
+class CheckTestSettingsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def settings(self) -> Global___TestSettings: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        settings: Global___TestSettings | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTestSettingsRequest: _TypeAlias = CheckTestSettingsRequest  # noqa: Y015
+
+@_typing.final
+class CheckTestSettingsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POOL_SIZE_FIELD_NUMBER: _builtins.int
+    pool_size: _builtins.int
+    """How many items a test started now might ask."""
+    def __init__(
+        self,
+        *,
+        pool_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool_size", b"pool_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTestSettingsResponse: _TypeAlias = CheckTestSettingsResponse  # noqa: Y015
 
 @_typing.final
 class ExtraTime(_message.Message):

@@ -210,6 +210,7 @@ class Dialogue(_message.Message):
     MEMORY_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     course: _builtins.str
     learner: _builtins.str
@@ -251,6 +252,10 @@ class Dialogue(_message.Message):
 
     @_builtins.property
     def started(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def finished(self) -> _timestamp_pb2.Timestamp:
+        """When it ended. Absent while it goes on, and in a dialogue of release 0.1.0."""
+
     def __init__(
         self,
         *,
@@ -275,10 +280,11 @@ class Dialogue(_message.Message):
         memory: _builtins.bytes = ...,
         started: _timestamp_pb2.Timestamp | None = ...,
         withheld: _builtins.str = ...,
+        finished: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "started", b"started"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "problem", b"problem", "settings", b"settings", "started", b"started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "end", b"end", "helped_before", b"helped_before", "helps", b"helps", "id", b"id", "knowledge", b"knowledge", "learner", b"learner", "memory", b"memory", "model", b"model", "problem", b"problem", "revealed", b"revealed", "revision", b"revision", "settings", b"settings", "started", b"started", "step", b"step", "steps", b"steps", "steps_by_model", b"steps_by_model", "turns", b"turns", "version", b"version", "withheld", b"withheld", "wrong_answers", b"wrong_answers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "end", b"end", "finished", b"finished", "helped_before", b"helped_before", "helps", b"helps", "id", b"id", "knowledge", b"knowledge", "learner", b"learner", "memory", b"memory", "model", b"model", "problem", b"problem", "revealed", b"revealed", "revision", b"revision", "settings", b"settings", "started", b"started", "step", b"step", "steps", b"steps", "steps_by_model", b"steps_by_model", "turns", b"turns", "version", b"version", "withheld", b"withheld", "wrong_answers", b"wrong_answers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

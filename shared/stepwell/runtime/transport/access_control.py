@@ -12,6 +12,7 @@ from grpc import StatusCode
 from stepwell.client import CallError
 from stepwell.errors import InputError
 from stepwell.runtime.transport.api_keys import ApiKey, KeyFile, KeyRole, VisitorKey, hash_secret
+from stepwell.v1.assignments_pb2 import GetAttemptRequest, GetLearnerAssignmentRequest
 from stepwell.v1.cat_pb2 import Test
 from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.psychometrics_pb2 import RecordResponsesRequest
@@ -27,6 +28,7 @@ _DELIVER_CALLS = frozenset(
         *("ListGoals", "StartPath", "SetGoals", "NextExercise", "AnswerExercise", "PreviewPath", "GetPath", "EndPath"),
         *("ListProblems", "StartDialogue", "ReplyToDialogue", "GetDialogue", "EndDialogue"),
         *("GetCourse", "GetImage", "ListCourses", "RecordResponses", "GetLearner", "Predict"),
+        *("ListLearnerAssignments", "GetLearnerAssignment", "StartAttempt", "GetAttempt", "EndAttempt"),
         *("CheckSignIn", "EndSignIn"),
         *("ListSelectors", "ListPolicies"),
     }
@@ -35,6 +37,7 @@ _SERVICE_CALLS = frozenset(
     {
         *("StreamContent", "StreamModel", "StreamLog", "GetMarks", "ForkCourse", "TrainSelector", "TrainPolicy"),
         *("GetMastery", "ListLearners"),
+        *("CheckTestSettings", "GetExtraTime"),
         *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures", "TraceAnswers"),
     }
 )
@@ -59,6 +62,7 @@ ALLOWED_CALLS = {
 }
 """The calls that each role may make. The role `manage` has them all."""
 
+_ASKING_FOR_ALL = ListPathsRequest, ListDialoguesRequest, GetAttemptRequest, GetLearnerAssignmentRequest
 _COURSE_FIELDS = ("course", "source", "baseline_course")
 _RELOAD_SECONDS = 0.5
 
@@ -215,7 +219,7 @@ def restrict_request(key: ApiKey | None, request: Message) -> None:
     """
     if key and key.role is not KeyRole.MANAGE and isinstance(request, RecordResponsesRequest) and request.void_ids:
         request.void_live_only = True
-    if key and key.role is not KeyRole.MANAGE and isinstance(request, ListPathsRequest | ListDialoguesRequest):
+    if key and key.role is not KeyRole.MANAGE and isinstance(request, _ASKING_FOR_ALL):
         request.whole = False
 
 
