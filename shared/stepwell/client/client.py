@@ -206,14 +206,26 @@ class Client:
         self.get_class_mastery = UnaryCall(route, classes.GetClassMasteryRequest, classes.GetClassMasteryResponse, 120)
         self.get_learner_gaps = UnaryCall(route, classes.GetLearnerGapsRequest, classes.GetLearnerGapsResponse)
 
-        self.create_assignment = UnaryCall(route, assignments.CreateAssignmentRequest, assignments.CreateAssignmentResponse, 30)
-        self.update_assignment = UnaryCall(route, assignments.UpdateAssignmentRequest, assignments.UpdateAssignmentResponse, 30)
-        self.delete_assignment = UnaryCall(route, assignments.DeleteAssignmentRequest, assignments.DeleteAssignmentResponse, 30)
+        self.create_assignment = UnaryCall(
+            route, assignments.CreateAssignmentRequest, assignments.CreateAssignmentResponse, 30
+        )
+        self.update_assignment = UnaryCall(
+            route, assignments.UpdateAssignmentRequest, assignments.UpdateAssignmentResponse, 30
+        )
+        self.delete_assignment = UnaryCall(
+            route, assignments.DeleteAssignmentRequest, assignments.DeleteAssignmentResponse, 30
+        )
         self.get_assignment = UnaryCall(route, assignments.GetAssignmentRequest, assignments.GetAssignmentResponse)
-        self.list_assignments = UnaryCall(route, assignments.ListAssignmentsRequest, assignments.ListAssignmentsResponse)
+        self.list_assignments = UnaryCall(
+            route, assignments.ListAssignmentsRequest, assignments.ListAssignmentsResponse
+        )
         self.list_grades = UnaryCall(route, assignments.ListGradesRequest, assignments.ListGradesResponse)
-        self.list_learner_assignments = UnaryCall(route, assignments.ListLearnerAssignmentsRequest, assignments.ListLearnerAssignmentsResponse)
-        self.get_learner_assignment = UnaryCall(route, assignments.GetLearnerAssignmentRequest, assignments.GetLearnerAssignmentResponse)
+        self.list_learner_assignments = UnaryCall(
+            route, assignments.ListLearnerAssignmentsRequest, assignments.ListLearnerAssignmentsResponse
+        )
+        self.get_learner_assignment = UnaryCall(
+            route, assignments.GetLearnerAssignmentRequest, assignments.GetLearnerAssignmentResponse
+        )
         self.start_attempt = UnaryCall(route, assignments.StartAttemptRequest, assignments.StartAttemptResponse, 30)
         self.get_attempt = UnaryCall(route, assignments.GetAttemptRequest, assignments.GetAttemptResponse)
         self.end_attempt = UnaryCall(route, assignments.EndAttemptRequest, assignments.EndAttemptResponse)
