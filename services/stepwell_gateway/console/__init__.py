@@ -10,8 +10,11 @@ from stepwell_gateway.console.bank_cache import BankCache
 from stepwell_gateway.console.rendering import assets
 from stepwell_gateway.console.rendering.error_page import error_page
 from stepwell_gateway.console.views import (
+    assignment_editing,
+    assignments,
     cohorts,
     concepts,
+    corrections,
     courses,
     deliveries,
     dialogues,
@@ -29,8 +32,10 @@ from stepwell_gateway.console.views import (
 from stepwell_gateway.frontend import Frontend, new_app
 
 VIEWS = (
+    *(assignment_editing, assignments),
     *(webhooks, deliveries),
     *(assets, sign_in, courses, upload, imports, items, images, concepts, learners),
+    corrections,
     *(tests, extra_time, paths, dialogues, cohorts),
 )
 
