@@ -5,6 +5,7 @@ from stepwell.v1.assignments_pb2 import Accommodation, Assignment, AttemptRecord
 from stepwell.v1.visits_pb2 import Visit
 from stepwell_classroom.assignments.tables import accommodations, assignments, attempts, grades
 from stepwell_classroom.deliveries.tables import NOT_ARCHIVED
+from stepwell_classroom.platforms.tables import OF_COURSES
 from stepwell_classroom.visits.tables import visits
 
 ARCHIVING = ArchiveLayout(
@@ -17,6 +18,7 @@ ARCHIVING = ArchiveLayout(
     },
     left_out=[
         *NOT_ARCHIVED,
+        *OF_COURSES,
         visits,
     ],
 )

@@ -1,8 +1,45 @@
-"""The calls, consumers and tasks of this package."""
+"""The calls and tasks of platforms."""
 
+from functools import partial
+
+from stepwell.limits import REGISTRATION_URL_SECONDS, SIGNED_IN_SECONDS
+from stepwell.runtime.db.sql import delete_batch
+from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.service import ServiceParts
+from stepwell.runtime.settings import Settings
 from stepwell_classroom.context import Context
+from stepwell_classroom.deliveries.dispatcher import Dispatcher
+from stepwell_classroom.platforms.calls import PlatformServices
+from stepwell_classroom.platforms.keys import ToolKeyStore
+from stepwell_classroom.platforms.launch_servicer import LaunchServicer
+from stepwell_classroom.platforms.registry_servicer import RegistryServicer
+from stepwell_classroom.platforms.score_sender import send_score
+from stepwell_classroom.platforms.syncing import Syncing
+from stepwell_classroom.platforms.tables import logins, registration_urls, teacher_launches
+from stepwell_classroom.platforms.tie_servicer import TieServicer
+from stepwell_classroom.platforms.ties import SCORE
+
+# A login outlasts its use, so that a replay is refused as one.
+_KEPT_SECONDS = {logins: 3600, registration_urls: REGISTRATION_URL_SECONDS, teacher_launches: SIGNED_IN_SECONDS}
+_SYNCS_AT_ONCE = 2
 
 
 async def build(context: Context) -> ServiceParts:
-    return ServiceParts(None)
+    store, key = context.store, ToolKeyStore(context.store)
+    services = PlatformServices(key)
+    syncing = Syncing(store, services)
+    tasks = [Dispatcher(store, SCORE, partial(send_score, store, services)).run, *[syncing.run] * _SYNCS_AT_ONCE]
+    return ServiceParts.joined(
+        [
+            ServiceParts(RegistryServicer(store, key), cleanup_jobs=[_delete_expired]),
+            ServiceParts(LaunchServicer(context, key, syncing.jobs.added)),
+            ServiceParts(TieServicer(context, services, syncing.jobs.added), tasks=tasks),
+        ]
+    )
+
+
+def _delete_expired(transaction: Transaction, _: Settings) -> bool:
+    return any(
+        delete_batch(transaction.connection, table, table.c.created < transaction.now - seconds)
+        for table, seconds in _KEPT_SECONDS.items()
+    )

@@ -24,6 +24,7 @@ _HIDDEN = INTERNAL_FIELDS | {
     "stepwell.v1.GetReportRequest.learners",
     "stepwell.v1.GetReportRequest.notes",
     "stepwell.v1.AnswerTestRequest.for_learner",
+    "stepwell.v1.AnswerTestRequest.points",
     "stepwell.v1.StartTestRequest.section_id",
     "stepwell.v1.GetLearnerRequest.tell_erasure",
     "stepwell.v1.GetLearnerResponse.erased",
@@ -94,6 +95,9 @@ _DIALOGUE = _COURSE + "/dialogues/{dialogue_id}"
 _WEBHOOK = _COURSE + "/webhooks/{webhook_id}"
 _ASSIGNMENT = _COURSE + "/assignments/{assignment_id}"
 _ATTEMPTS = _LEARNER + "/assignments/{assignment_id}/attempts"
+_PLATFORM = "/v1/platforms/{platform_id}"
+_TIE = _COURSE + "/ties/{platform_course_id}"
+_LINE_ITEM = _COURSE + "/line-items/{line_item_id}"
 _COHORT = "/v1/cohorts/{course}"
 
 GROUPS = {
@@ -198,6 +202,21 @@ GROUPS = {
         Route("POST", _ATTEMPTS, "StartAttempt", "Start or resume an attempt"),
         Route("GET", f"{_ATTEMPTS}/{{number}}", "GetAttempt", "Get an attempt, with its questions and marks"),
         Route("POST", f"{_ATTEMPTS}/{{number}}/end", "EndAttempt", "Hand an attempt in"),
+    ),
+    "Platforms": (
+        Route("POST", "/v1/registration-urls", "CreateRegistrationUrl", "Make a URL that registers one platform"),
+        Route("POST", "/v1/platforms", "CreatePlatform", "Register a platform by hand"),
+        Route("GET", "/v1/platforms", "ListPlatforms", "List the platforms"),
+        Route("PUT", _PLATFORM, "UpdatePlatform", "Change a platform's registration"),
+        Route("DELETE", _PLATFORM, "DeletePlatform", "Remove a platform"),
+        Route("GET", f"{_PLATFORM}/courses", "ListPlatformCourses", "List a platform's courses"),
+        Route("GET", f"{_COURSE}/ties", "ListTies", "List the tied courses, and how their scores stand"),
+        Route("PUT", _TIE, "TiePlatformCourse", "Tie a platform's course to a term"),
+        Route("DELETE", _TIE, "UntiePlatformCourse", "Untie a platform's course"),
+        Route("POST", f"{_TIE}/sync", "SyncPlatformCourse", "Fetch the class list"),
+        Route("PUT", f"{_TIE}/line-items/{{assignment_id}}", "CreateLineItem", "Add a column to the platform"),
+        Route("DELETE", _LINE_ITEM, "DeleteLineItem", "Stop sending scores to a column"),
+        Route("POST", f"{_LINE_ITEM}/resend", "ResendScores", "Send a column's scores again"),
     ),
     "Cohorts": (
         Route("POST", "/v1/cohorts", "StartCohort", "Start a cohort"),

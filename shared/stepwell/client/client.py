@@ -21,6 +21,7 @@ from stepwell.v1 import classes_pb2 as classes
 from stepwell.v1 import deliveries_pb2 as deliveries
 from stepwell.v1 import evaluator_pb2 as evaluator
 from stepwell.v1 import paths_pb2 as paths
+from stepwell.v1 import platforms_pb2 as platforms
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1 import recovery_pb2 as recovery
 from stepwell.v1 import simulator_pb2 as simulator
@@ -239,6 +240,43 @@ class Client:
             route, deliveries.RotateWebhookSecretRequest, deliveries.RotateWebhookSecretResponse
         )
         self.ping_webhook = UnaryCall(route, deliveries.PingWebhookRequest, deliveries.PingWebhookResponse)
+
+        self.create_registration_url = UnaryCall(
+            route, platforms.CreateRegistrationUrlRequest, platforms.CreateRegistrationUrlResponse
+        )
+        self.create_platform = UnaryCall(route, platforms.CreatePlatformRequest, platforms.CreatePlatformResponse)
+        self.update_platform = UnaryCall(route, platforms.UpdatePlatformRequest, platforms.UpdatePlatformResponse)
+        self.delete_platform = UnaryCall(route, platforms.DeletePlatformRequest, platforms.DeletePlatformResponse, 60)
+        self.list_platforms = UnaryCall(route, platforms.ListPlatformsRequest, platforms.ListPlatformsResponse)
+        self.list_platform_courses = UnaryCall(
+            route, platforms.ListPlatformCoursesRequest, platforms.ListPlatformCoursesResponse
+        )
+        self.tie_platform_course = UnaryCall(
+            route, platforms.TiePlatformCourseRequest, platforms.TiePlatformCourseResponse
+        )
+        self.list_ties = UnaryCall(route, platforms.ListTiesRequest, platforms.ListTiesResponse)
+        self.untie_platform_course = UnaryCall(
+            route, platforms.UntiePlatformCourseRequest, platforms.UntiePlatformCourseResponse, 60
+        )
+        self.sync_platform_course = UnaryCall(
+            route, platforms.SyncPlatformCourseRequest, platforms.SyncPlatformCourseResponse
+        )
+        self.create_line_item = UnaryCall(route, platforms.CreateLineItemRequest, platforms.CreateLineItemResponse, 35)
+        self.delete_line_item = UnaryCall(route, platforms.DeleteLineItemRequest, platforms.DeleteLineItemResponse)
+        self.resend_scores = UnaryCall(route, platforms.ResendScoresRequest, platforms.ResendScoresResponse)
+        self.get_tool_keys = UnaryCall(route, platforms.GetToolKeysRequest, platforms.GetToolKeysResponse)
+        self.check_registration_url = UnaryCall(
+            route, platforms.CheckRegistrationUrlRequest, platforms.CheckRegistrationUrlResponse
+        )
+        self.register_platform = UnaryCall(
+            route, platforms.RegisterPlatformRequest, platforms.RegisterPlatformResponse, 35
+        )
+        self.start_login = UnaryCall(route, platforms.StartLoginRequest, platforms.StartLoginResponse)
+        self.accept_launch = UnaryCall(route, platforms.AcceptLaunchRequest, platforms.AcceptLaunchResponse, 35)
+        self.get_launch = UnaryCall(route, platforms.GetLaunchRequest, platforms.GetLaunchResponse)
+        self.tie_launch = UnaryCall(route, platforms.TieLaunchRequest, platforms.TieLaunchResponse)
+        self.get_link = UnaryCall(route, platforms.GetLinkRequest, platforms.GetLinkResponse)
+        self.link_assignment = UnaryCall(route, platforms.LinkAssignmentRequest, platforms.LinkAssignmentResponse)
 
         self.get_visit = UnaryCall(route, visits.GetVisitRequest, visits.GetVisitResponse)
         self.end_visit = UnaryCall(route, visits.EndVisitRequest, visits.EndVisitResponse)

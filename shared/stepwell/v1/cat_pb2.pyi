@@ -1142,6 +1142,7 @@ class AnswerTestRequest(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     FOR_LEARNER_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     test_id: _builtins.str
@@ -1149,6 +1150,10 @@ class AnswerTestRequest(_message.Message):
     """The version of the test that showed the question. Any other is refused with ABORTED."""
     for_learner: _builtins.str
     """With the first answer only: the test becomes this learner's. For a platform that names the learner no sooner."""
+    points: _builtins.float
+    """In place of the answer's score, for a platform that gives no maximum. They are out of the item's `points`, or else
+    out of the most that any test of the course has been sent for it, and at least 1.
+    """
     @_builtins.property
     def answer(self) -> _response_pb2.Answer: ...
     def __init__(
@@ -1160,14 +1165,20 @@ class AnswerTestRequest(_message.Message):
         version: _builtins.int = ...,
         answer: _response_pb2.Answer | None = ...,
         for_learner: _builtins.str | None = ...,
+        points: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_for_learner", b"_for_learner", "answer", b"answer", "for_learner", b"for_learner"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_for_learner", b"_for_learner", "_points", b"_points", "answer", b"answer", "for_learner", b"for_learner", "points", b"points"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_for_learner", b"_for_learner", "answer", b"answer", "course", b"course", "for_learner", b"for_learner", "request_id", b"request_id", "test_id", b"test_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_for_learner", b"_for_learner", "_points", b"_points", "answer", b"answer", "course", b"course", "for_learner", b"for_learner", "points", b"points", "request_id", b"request_id", "test_id", b"test_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__for_learner: _TypeAlias = _typing.Literal["for_learner"]  # noqa: Y015
     _WhichOneofArgType__for_learner: _TypeAlias = _typing.Literal["_for_learner", b"_for_learner"]  # noqa: Y015
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__for_learner) -> _WhichOneofReturnType__for_learner | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
 
 Global___AnswerTestRequest: _TypeAlias = AnswerTestRequest  # noqa: Y015
 

@@ -870,11 +870,8 @@ class GetGradebookResponse(_message.Message):
         ASSIGNMENT_ID_FIELD_NUMBER: _builtins.int
         NAME_FIELD_NUMBER: _builtins.int
         DUE_FIELD_NUMBER: _builtins.int
-        HAS_BANDS_FIELD_NUMBER: _builtins.int
         assignment_id: _builtins.str
         name: _builtins.str
-        has_bands: _builtins.bool
-        """It reports its grades by the names of bands too."""
         @_builtins.property
         def due(self) -> _timestamp_pb2.Timestamp: ...
         def __init__(
@@ -883,11 +880,10 @@ class GetGradebookResponse(_message.Message):
             assignment_id: _builtins.str = ...,
             name: _builtins.str = ...,
             due: _timestamp_pb2.Timestamp | None = ...,
-            has_bands: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["due", b"due"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "due", b"due", "has_bands", b"has_bands", "name", b"name"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "due", b"due", "name", b"name"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

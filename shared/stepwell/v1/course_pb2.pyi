@@ -303,6 +303,7 @@ class Item(_message.Message):
     EXAM_ONLY_FIELD_NUMBER: _builtins.int
     MARKING_FIELD_NUMBER: _builtins.int
     HTML_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     text: _builtins.str
     answer: _builtins.str
@@ -318,6 +319,8 @@ class Item(_message.Message):
     """Where a course has no prerequisites, some are assumed from the order of its lessons."""
     exam_only: _builtins.bool
     """Only tests ask it. Practice, the tutor and its diagnosis never show it."""
+    points: _builtins.float
+    """What it is out of, on a platform that sends points without their maximum. 0 if unknown. It weights no score."""
     @_builtins.property
     def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -355,10 +358,11 @@ class Item(_message.Message):
         exam_only: _builtins.bool = ...,
         marking: Global___Marking | None = ...,
         html: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        points: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["marking", b"marking", "parameters", b"parameters"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "choices", b"choices", "concepts", b"concepts", "credit", b"credit", "doubt", b"doubt", "exam_only", b"exam_only", "hints", b"hints", "html", b"html", "id", b"id", "lesson", b"lesson", "marking", b"marking", "parameters", b"parameters", "retired", b"retired", "solution", b"solution", "steps", b"steps", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "choices", b"choices", "concepts", b"concepts", "credit", b"credit", "doubt", b"doubt", "exam_only", b"exam_only", "hints", b"hints", "html", b"html", "id", b"id", "lesson", b"lesson", "marking", b"marking", "parameters", b"parameters", "points", b"points", "retired", b"retired", "solution", b"solution", "steps", b"steps", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -801,6 +801,7 @@ class RecordResponsesRequest(_message.Message):
     VOID_LIVE_ONLY_FIELD_NUMBER: _builtins.int
     PART_OF_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    HOLD_UNKNOWN_ITEMS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     history: _builtins.bool
@@ -813,6 +814,8 @@ class RecordResponsesRequest(_message.Message):
     """Also ignores the ids of imported history. It always holds for a key without the role manage."""
     dry_run: _builtins.bool
     """Only for history: stores nothing, and replies as if it had."""
+    hold_unknown_items: _builtins.bool
+    """A response to an item that the course lacks is held, and recorded once it has the item. Not for history."""
     @_builtins.property
     def responses(self) -> _containers.RepeatedCompositeFieldContainer[_response_pb2.Response]:
         """They count in order of time, and those with no time in the order given. One with no id gets one made from the
@@ -846,10 +849,11 @@ class RecordResponsesRequest(_message.Message):
         void_live_only: _builtins.bool = ...,
         part_of: Global___ImportLabel | None = ...,
         dry_run: _builtins.bool = ...,
+        hold_unknown_items: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["part_of", b"part_of"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_or_none", b"all_or_none", "course", b"course", "dry_run", b"dry_run", "history", b"history", "part_of", b"part_of", "request_id", b"request_id", "responses", b"responses", "void_ids", b"void_ids", "void_live_only", b"void_live_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_or_none", b"all_or_none", "course", b"course", "dry_run", b"dry_run", "history", b"history", "hold_unknown_items", b"hold_unknown_items", "part_of", b"part_of", "request_id", b"request_id", "responses", b"responses", "void_ids", b"void_ids", "void_live_only", b"void_live_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -865,6 +869,7 @@ class RecordResponsesResponse(_message.Message):
     RESPONSE_IDS_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
     duplicates: _builtins.int
     """Responses that were stored before."""
@@ -880,6 +885,10 @@ class RecordResponsesResponse(_message.Message):
     def corrected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The places in the request, from 0, of the responses that corrected stored ones."""
 
+    @_builtins.property
+    def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places of those that are held for their items."""
+
     def __init__(
         self,
         *,
@@ -889,10 +898,11 @@ class RecordResponsesResponse(_message.Message):
         response_ids: _abc.Iterable[_builtins.str] | None = ...,
         voided: _builtins.int = ...,
         corrected: _abc.Iterable[_builtins.int] | None = ...,
+        held: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "duplicates", b"duplicates", "refused", b"refused", "response_ids", b"response_ids", "stored", b"stored", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "duplicates", b"duplicates", "held", b"held", "refused", b"refused", "response_ids", b"response_ids", "stored", b"stored", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

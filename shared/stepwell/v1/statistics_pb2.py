@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cstepwell/v1/statistics.proto\x12\x0bstepwell.v1\")\n\x17GetLogStatisticsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"\xb4\x01\n\x18GetLogStatisticsResponse\x12\x10\n\x08learners\x18\x01 \x01(\x03\x12\x11\n\tresponses\x18\x02 \x01(\x03\x12\x17\n\nmean_score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12*\n\x05items\x18\x04 \x03(\x0b\x32\x1b.stepwell.v1.ItemStatistics\x12\x0e\n\x06voided\x18\x05 \x01(\x03\x12\x0f\n\x07version\x18\x06 \x01(\x03\x42\r\n\x0b_mean_score\"C\n\x0eItemStatistics\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tresponses\x18\x02 \x01(\x03\x12\x12\n\nmean_score\x18\x03 \x01(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cstepwell/v1/statistics.proto\x12\x0bstepwell.v1\")\n\x17GetLogStatisticsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\"\xd9\x01\n\x18GetLogStatisticsResponse\x12\x10\n\x08learners\x18\x01 \x01(\x03\x12\x11\n\tresponses\x18\x02 \x01(\x03\x12\x17\n\nmean_score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12*\n\x05items\x18\x04 \x03(\x0b\x32\x1b.stepwell.v1.ItemStatistics\x12\x0e\n\x06voided\x18\x05 \x01(\x03\x12\x0f\n\x07version\x18\x06 \x01(\x03\x12#\n\x04held\x18\x07 \x03(\x0b\x32\x15.stepwell.v1.HeldItemB\r\n\x0b_mean_score\")\n\x08HeldItem\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tresponses\x18\x02 \x01(\x03\"C\n\x0eItemStatistics\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tresponses\x18\x02 \x01(\x03\x12\x12\n\nmean_score\x18\x03 \x01(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,7 +34,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLOGSTATISTICSREQUEST']._serialized_start=45
   _globals['_GETLOGSTATISTICSREQUEST']._serialized_end=86
   _globals['_GETLOGSTATISTICSRESPONSE']._serialized_start=89
-  _globals['_GETLOGSTATISTICSRESPONSE']._serialized_end=269
-  _globals['_ITEMSTATISTICS']._serialized_start=271
-  _globals['_ITEMSTATISTICS']._serialized_end=338
+  _globals['_GETLOGSTATISTICSRESPONSE']._serialized_end=306
+  _globals['_HELDITEM']._serialized_start=308
+  _globals['_HELDITEM']._serialized_end=349
+  _globals['_ITEMSTATISTICS']._serialized_start=351
+  _globals['_ITEMSTATISTICS']._serialized_end=418
 # @@protoc_insertion_point(module_scope)

@@ -49,6 +49,7 @@ class GetLogStatisticsResponse(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
     learners: _builtins.int
     """Voided responses are left out of all of these, and so is a learner who has no others."""
     responses: _builtins.int
@@ -61,6 +62,10 @@ class GetLogStatisticsResponse(_message.Message):
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemStatistics]:
         """The items that have first attempts, by id."""
 
+    @_builtins.property
+    def held(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeldItem]:
+        """Up to 1,000 items that the course lacks and holds responses to, those with the most first. They count in no figure."""
+
     def __init__(
         self,
         *,
@@ -70,16 +75,39 @@ class GetLogStatisticsResponse(_message.Message):
         items: _abc.Iterable[Global___ItemStatistics] | None = ...,
         voided: _builtins.int = ...,
         version: _builtins.int = ...,
+        held: _abc.Iterable[Global___HeldItem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_score", b"_mean_score", "mean_score", b"mean_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_score", b"_mean_score", "items", b"items", "learners", b"learners", "mean_score", b"mean_score", "responses", b"responses", "version", b"version", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_score", b"_mean_score", "held", b"held", "items", b"items", "learners", b"learners", "mean_score", b"mean_score", "responses", b"responses", "version", b"version", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_score: _TypeAlias = _typing.Literal["mean_score"]  # noqa: Y015
     _WhichOneofArgType__mean_score: _TypeAlias = _typing.Literal["_mean_score", b"_mean_score"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_score) -> _WhichOneofReturnType__mean_score | None: ...
 
 Global___GetLogStatisticsResponse: _TypeAlias = GetLogStatisticsResponse  # noqa: Y015
+
+@_typing.final
+class HeldItem(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    RESPONSES_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    responses: _builtins.int
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        responses: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "responses", b"responses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HeldItem: _TypeAlias = HeldItem  # noqa: Y015
 
 @_typing.final
 class ItemStatistics(_message.Message):

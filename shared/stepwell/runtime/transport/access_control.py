@@ -44,6 +44,7 @@ _SERVICE_CALLS = frozenset(
 _GATEWAY_CALLS = frozenset(
     {
         *("OpenLink", "GetVisit", "EndVisit"),
+        *("GetToolKeys", "CheckRegistrationUrl", "RegisterPlatform", "StartLogin", "AcceptLaunch", "GetLaunch"),
     }
 )
 _LEARNER_CALLS = frozenset(
@@ -53,7 +54,12 @@ _LEARNER_CALLS = frozenset(
         *("ListGoals", "StartPath", "GetPath", "NextExercise", "AnswerExercise", "EndPath"),
     }
 )
-_SITE_CALLS: frozenset[str] = frozenset()
+_SITE_CALLS = frozenset(
+    {
+        *("CreateRegistrationUrl", "CreatePlatform", "UpdatePlatform", "DeletePlatform", "ListPlatforms"),
+        *("ListPlatformCourses", "TiePlatformCourse"),
+    }
+)
 """These concern the whole installation, and need a key for all courses."""
 ALLOWED_CALLS = {
     KeyRole.DELIVER: _DELIVER_CALLS,
