@@ -27,6 +27,7 @@ from stepwell.v1.response_pb2 import OUTCOME_TIMED_OUT, OUTCOME_TIMED_OUT_WRONG,
 from stepwell_cat_selector import tables, time_limits
 from stepwell_cat_selector.attempts import ExamAttempts, exam_key, read_attempts
 from stepwell_cat_selector.exposure_counts import ExposureCounts
+from stepwell_cat_selector.full_marks import score_points
 from stepwell_cat_selector.lacat_deliberations import LacatDeliberations
 from stepwell_cat_selector.next_questions import WaitingTest, open_next_questions
 from stepwell_cat_selector.rescoring.marks import marks_under_latest_keys, rescore
@@ -190,6 +191,8 @@ class CatLifecycle:
         content = session.engine.model.content
         item = content.items[content.item_index[test.question.item]]
         response, _ = grade_answer(test, len(test.asked) + 1, item, test.question, request.answer)
+        if request.HasField("points") and request.answer.HasField("score"):
+            response.score = await score_points(self._store, session, item, request.points)
         if _is_handed_over(test, request):
             session, with_save = await self._hand_over(session, request.for_learner)
             response.learner = test.learner

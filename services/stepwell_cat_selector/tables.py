@@ -105,6 +105,16 @@ exposure = Table(
     Column("counted", LargeBinary, nullable=False),
 )
 
+# For items with no `points` of their own: the most that a platform has sent, where that is above 1.
+highest_points = Table(
+    "cat_highest_points",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("item", Id, primary_key=True),
+    Column("points", Double, nullable=False),
+    Column("created", Double, nullable=False),
+)
+
 selectors = training_table("cat_selectors", metadata)
 
 # What follows a right or a wrong answer to the question that the test showed at this version.

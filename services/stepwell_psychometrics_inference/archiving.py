@@ -22,9 +22,10 @@ from stepwell.v1 import course_pb2
 from stepwell.v1.course_pb2 import Model
 from stepwell.v1.events_pb2 import CourseChanged
 from stepwell.v1.psychometrics_pb2 import Fit, FitSettings
+from stepwell.v1.response_pb2 import Response
 from stepwell_psychometrics_inference.courses import catalog, image_store
 from stepwell_psychometrics_inference.courses.revision_store import stored_revision
-from stepwell_psychometrics_inference.tables import courses, earlier_items, fits, models, revisions
+from stepwell_psychometrics_inference.tables import courses, earlier_items, fits, held, models, revisions
 
 
 def _free_course_name(transaction: Transaction, name: str) -> None:
@@ -79,6 +80,7 @@ ARCHIVING = ArchiveLayout(
         models.c.model: Model,
         models.c.twin: Model,
         fits.c.fit: Fit,
+        held.c.response: Response,
     },
     formats={revisions: CHANGES, models: CHANGES},
     course_columns={courses: courses.c.name},

@@ -15,6 +15,7 @@ from stepwell_psychometrics_inference.response_log.import_undo import delete_res
 from stepwell_psychometrics_inference.tables import (
     accounts,
     aliases,
+    held,
     learners,
     metadata,
     overlaps,
@@ -29,8 +30,10 @@ def erase_learner(transaction: Transaction, course: str, learner: str) -> int:
     catalog.get_course(transaction.connection, course)
     ids = transaction.connection.scalars(select(responses.c.id).filter_by(course=course, learner=learner)).all()
     others = transaction.connection.scalars(select(aliases.c.alias).filter_by(course=course, learner=learner)).all()
+    waiting = transaction.connection.scalars(select(held.c.id).filter_by(course=course, learner=learner)).all()
     # Ids get tombstones too, as an old response may be sent again with no time, or with one in the future.
-    written = write_tombstones(transaction, ((course, learner, id_) for id_ in (*ids, *others)), transaction.now)
+    names = ((course, learner, id_) for id_ in (*ids, *others, *waiting))
+    written = write_tombstones(transaction, names, transaction.now)
     journal.publish(transaction, "tombstones", ({"course": course, **row} for row in written))
     erase_rows(transaction, metadata, course, learner, transaction.now)
     transaction.publish(ERASURES, course, learner, Erased(course=course, learner=learner))
@@ -63,6 +66,7 @@ def reapply_erasures(transaction: Transaction, events: Sequence[Event[Erased]]) 
         write_tombstones(transaction, [(course, learner, row.id) for row in old], time)
         for start in range(0, len(old), BATCH):
             delete_responses(connection, course, old[start : start + BATCH])
+        connection.execute(held.delete().filter_by(course=course, learner=learner).where(held.c.created <= time))
         any_left = exists().where(responses.c.course == course, responses.c.learner == learner)
         for table in (learners, accounts, overlaps, summaries):
             connection.execute(table.delete().filter_by(course=course, learner=learner).where(~any_left))

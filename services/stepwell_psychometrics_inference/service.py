@@ -7,6 +7,7 @@ from typing import Any
 
 from stepwell.client import Client
 from stepwell.runtime.db.store import Store
+from stepwell.runtime.jobs.cleanup import retention_job
 from stepwell.runtime.messaging.topics import COURSES, ERASURES, JOURNAL, RESPONSES
 from stepwell.runtime.observability import metrics
 from stepwell.runtime.service import EventConsumer, EventListener, Service, ServiceParts
@@ -18,6 +19,7 @@ from stepwell_psychometrics_inference.courses.fit_queue import FitQueue
 from stepwell_psychometrics_inference.courses.image_store import delete_unclaimed
 from stepwell_psychometrics_inference.courses.regrading import RegradingJobs
 from stepwell_psychometrics_inference.erasure import reapply_erasures
+from stepwell_psychometrics_inference.ingestion.held_responses import HeldResponses
 from stepwell_psychometrics_inference.ingestion.recording import record_events
 from stepwell_psychometrics_inference.learners.estimates import warm_up
 from stepwell_psychometrics_inference.response_log.journal_replay import apply_journal
@@ -34,16 +36,21 @@ async def build(store: Store, _: Client) -> ServiceParts:
     ]
     fits = FitQueue(store, catalog.new_responses)
     regrading = RegradingJobs(store, catalog, fits)
+    held = HeldResponses(store, catalog)
     return ServiceParts(
         PsychometricsServicer(store, catalog, fits, regrading.leases.added),
         consumers,
-        listeners=[EventListener(COURSES, catalog.evict_deleted)],
+        listeners=[
+            EventListener(COURSES, catalog.evict_deleted),
+            EventListener(COURSES, lambda _: held.changed.fire()),
+        ],
         tasks=[
             partial(_report_models, store),
+            held.serve,
             partial(fits.leases.serve, fits.run),
             partial(regrading.leases.serve, regrading.run),
         ],
-        cleanup_jobs=[fits.refit_grown, delete_unclaimed],
+        cleanup_jobs=[fits.refit_grown, delete_unclaimed, retention_job(tables.held)],
     )
 
 

@@ -29,6 +29,7 @@ from stepwell_psychometrics_inference import erasure, listing
 from stepwell_psychometrics_inference.courses import catalog, image_store, model_store
 from stepwell_psychometrics_inference.courses.fit_queue import FitQueue, get_fit
 from stepwell_psychometrics_inference.courses.revision_store import stored_content, stored_revision
+from stepwell_psychometrics_inference.ingestion.held_responses import held_items
 from stepwell_psychometrics_inference.ingestion.intake import ResponseIntake
 from stepwell_psychometrics_inference.ingestion.validation import check_content
 from stepwell_psychometrics_inference.learners import estimates
@@ -154,7 +155,9 @@ class PsychometricsServicer:
         return reply
 
     async def get_log_statistics(self, request: GetLogStatisticsRequest) -> GetLogStatisticsResponse:
-        return await self._statistics.get(request.course)
+        statistics = await self._statistics.get(request.course)
+        statistics.held.extend(await self._store.read(partial(held_items, request.course)))
+        return statistics
 
     async def start_fit(self, request: psy.StartFitRequest) -> psy.StartFitResponse:
         def start(transaction: Transaction) -> psy.StartFitResponse:

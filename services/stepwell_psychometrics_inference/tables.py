@@ -180,6 +180,21 @@ aliases = Table(
     Index("psychometrics_aliases_of_learner", "course", "learner"),
 )
 
+# Responses to items that the course lacks, as they were sent.
+held = Table(
+    "psychometrics_held",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("id", Id, primary_key=True),
+    Column("item", Id, nullable=False),
+    Column("learner", Id, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("response", LargeBinary, nullable=False),
+    Index("psychometrics_held_by_item", "course", "item"),
+    Index("psychometrics_held_of_learner", "course", "learner"),
+)
+
 # The site whose account has this plain name. Learners of 0.1.0 have no row until a site sends their name again.
 accounts = Table(
     "psychometrics_accounts",

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import tincan
 
+from tests.support.calls import eventually
 from tests.support.gateway import http_to, new_course, ok
 
 VERSION = {"X-Experience-API-Version": "1.0.3"}
@@ -127,11 +128,47 @@ def test_one_bad_statement_rejects_the_batch(http):
     assert http.post(reply.url, json=answered()).status_code == 400
 
 
+def held(http, course):
+    return {item["id"]: item["responses"] for item in ok(http.get(f"{course}/statistics"))["held"]}
+
+
 def test_an_unknown_item_is_added_only_by_a_key_that_manages(keyed):
     with http_to(keyed, keyed.keys["manage-a"]) as manager, http_to(keyed, keyed.keys["deliver-a"]) as deliverer:
         course = new_course(manager, "a")
-        assert [send(http, course, answered("new")).status_code for http in (deliverer, manager)] == [400, 200]
-        assert len(stored(manager, course)) == 1
+        ok(send(deliverer, course, answered("theirs")))
+        ok(send(manager, course, answered("ours")))
+        assert [one["response"]["item"] for one in stored(manager, course)] == ["ours"]
+        assert held(manager, course) == {"theirs": 1}
+
+
+async def test_a_batch_keeps_its_known_items_and_the_others_count_once_they_exist(keyed):
+    with http_to(keyed, keyed.keys["manage-a"]) as manager, http_to(keyed, keyed.keys["deliver-a"]) as deliverer:
+        course = new_course(manager, "a")
+        accounts = [(A, "007"), (B, "007"), (A, "erased"), (A, "voided")]
+        waiting = [on_site(*account) | {"object": {"id": "<new>"}} for account in accounts]
+        batch = [*waiting, answered(id="known"), answered("never", id="never")]
+        for _ in range(2):
+            reply = send(deliverer, course, batch)
+            assert (len(ok(reply)), reply.headers["Stepwell-Held-Statements"]) == (6, "5")
+        assert (len(stored(manager, course)), held(manager, course)) == (1, {"<new>": 4, "never": 1})
+        assert send(deliverer, course, waiting[0] | {"result": {"success": False}}).status_code == 409
+
+        manager.post("/sign-in", data={"key": keyed.keys["manage-a"]})
+        assert "&lt;new&gt; (4 responses)" in manager.get(course.removeprefix("/v1")).text
+
+        ok(send(deliverer, course, voiding(waiting[3])))
+        ok(manager.delete(f"{course}/learners/erased"))
+        assert held(manager, course) == {"<new>": 3, "never": 1}
+        ok(manager.patch(course, json={"content": {"items": [{"id": "<new>"}]}}))
+
+        async def released():
+            return held(manager, course) == {"never": 1}
+
+        await eventually(released)
+        late = [(one["response"], one["voided"]) for one in stored(manager, course)]
+        assert {(one["learner"], one["time"], void) for one, void in late if one["item"] == "<new>"} == {
+            (learner, "2024-01-31T14:05:00Z", learner == "voided") for learner in ("007", f"007@{B}", "voided")
+        }
 
 
 def test_moodles_statements_are_all_accepted_and_their_file_then_adds_nothing(http, data):

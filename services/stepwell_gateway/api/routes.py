@@ -210,6 +210,7 @@ GROUPS = {
         Route("PUT", _PLATFORM, "UpdatePlatform", "Change a platform's registration"),
         Route("DELETE", _PLATFORM, "DeletePlatform", "Remove a platform"),
         Route("GET", f"{_PLATFORM}/courses", "ListPlatformCourses", "List a platform's courses"),
+        Route("GET", "/v1/platform-courses/{platform_course_id}", "GetPlatformCourse", "Get a platform's course"),
         Route("GET", f"{_COURSE}/ties", "ListTies", "List the tied courses, and how their scores stand"),
         Route("PUT", _TIE, "TiePlatformCourse", "Tie a platform's course to a term"),
         Route("DELETE", _TIE, "UntiePlatformCourse", "Untie a platform's course"),

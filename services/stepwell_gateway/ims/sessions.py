@@ -89,9 +89,9 @@ async def _fetch_test(client: Client, address: SectionAddress, session: str) -> 
 async def _submit_answer(client: Client, test: cat.Test, result: ItemResult, learner: str) -> tuple[cat.Test, int]:
     """Answer the open question. Return the test, and the number of answers that the reply should reflect."""
     before = len(test.asked)
-    if (answer := answer_from_result(result)) is None:
+    if (request := answer_from_result(result)) is None:
         return test, before
-    request = cat.AnswerTestRequest(course=test.course, test_id=test.id, version=test.version, answer=answer)
+    request.course, request.test_id, request.version = test.course, test.id, test.version
     if learner and not before and test.learner.startswith(_ANONYMOUS):
         request.for_learner = learner
     try:

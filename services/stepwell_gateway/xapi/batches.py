@@ -1,4 +1,4 @@
-"""Stores a batch of statements as responses, all or none."""
+"""Stores a batch of statements as responses, all or none. An unknown item is added, or its responses are held."""
 
 import asyncio
 import uuid
@@ -25,8 +25,8 @@ class _Batch:
     voided: list[str] = field(default_factory=list)
 
 
-async def store_statements(backend: Backend, course: str, statements: list[Any]) -> list[str]:
-    """Store the answers and voidings among the statements, and return each statement's id."""
+async def store_statements(backend: Backend, course: str, statements: list[Any]) -> tuple[list[str], int]:
+    """Store the answers and voidings among the statements. Return each statement's id, and how many are held."""
     check_range("number of statements", len(statements), 0, BATCH)
     verbs = xapi_statements.parse_verbs(backend.settings.xapi_verbs)
     batch = await asyncio.to_thread(_parse_statements, statements, verbs)
@@ -35,10 +35,11 @@ async def store_statements(backend: Backend, course: str, statements: list[Any])
         request = psy.RecordResponsesRequest(
             course=course, responses=batch.responses.values(), void_ids=batch.voided, all_or_none=True
         )
-        if not (refused := (await backend.client.record_responses(request)).refused):
-            return batch.ids
+        request.hold_unknown_items = not backend.may("EditCourse")
+        if not (reply := await backend.client.record_responses(request)).refused:
+            return batch.ids, len(reply.held)
         numbers = list(batch.responses)
-        await _resolve_rejections(backend, course, batch, {numbers[one.index]: one for one in refused})
+        await _resolve_rejections(backend, course, batch, {numbers[one.index]: one for one in reply.refused})
     raise HttpError(503, "The course is changing. Send the statements again.")
 
 
@@ -86,8 +87,7 @@ async def _resolve_rejections(
             unknown[batch.responses[number].item] = None
         else:
             status = 409 if rejection.cause == psy.REFUSAL_CAUSE_ID_TAKEN else 400
-            advice = " A key with the role manage adds it." * (rejection.cause == psy.REFUSAL_CAUSE_UNKNOWN_ITEM)
-            raise HttpError(status, f"Statement {number}: {rejection.reason}{advice}")
+            raise HttpError(status, f"Statement {number}: {rejection.reason}")
     if unknown:
         content = Content(items=[Item(id=item) for item in unknown])
         await backend.client.edit_course(psy.EditCourseRequest(course=course, content=content))

@@ -35,8 +35,8 @@ async def about(request: Request) -> Response:
 @router.post(_STATEMENTS)
 async def post(course: str, request: Request, backend: BackendParam) -> Response:
     sent = await _read_body(course, request, backend)
-    ids = await store_statements(backend, course, sent if isinstance(sent, list) else [sent])
-    return JSONResponse(ids, headers=version_header(request))
+    ids, held = await store_statements(backend, course, sent if isinstance(sent, list) else [sent])
+    return JSONResponse(ids, headers=_reply_headers(request, held))
 
 
 @router.put(_STATEMENTS)
@@ -46,8 +46,12 @@ async def put(course: str, request: Request, backend: BackendParam) -> Response:
         raise InputError("PUT takes one statement, with its id as the parameter statementId. For several, use POST.")
     if normalize_id(str(statement.get("id") or named)) != normalize_id(named):
         raise InputError("The statement's id is not the statementId. Make them the same.")
-    await store_statements(backend, course, [statement | {"id": named}])
-    return Response(status_code=204, headers=version_header(request))
+    _, held = await store_statements(backend, course, [statement | {"id": named}])
+    return Response(status_code=204, headers=_reply_headers(request, held))
+
+
+def _reply_headers(request: Request, held: int) -> dict[str, str]:
+    return version_header(request) | ({"Stepwell-Held-Statements": str(held)} if held else {})
 
 
 async def _read_body(course: str, request: Request, backend: Backend) -> Any:

@@ -24,6 +24,7 @@ from stepwell.v1.response_pb2 import Response
 from stepwell_psychometrics_inference.courses.catalog import CourseCatalog, MeasuredCourse
 from stepwell_psychometrics_inference.ingestion.duplicates import find_by_ids
 from stepwell_psychometrics_inference.ingestion.early_voidings import store_early
+from stepwell_psychometrics_inference.ingestion.held_responses import hold_refused
 from stepwell_psychometrics_inference.ingestion.origins import ArrivalRoute
 from stepwell_psychometrics_inference.ingestion.recording import (
     Acceptance,
@@ -71,9 +72,9 @@ class ResponseIntake:
         check_range("number of void_ids", len(request.void_ids), 0, BATCH)
         for response_id in request.void_ids:
             check_id("id in void_ids", response_id)
-        alone = request.all_or_none or request.void_ids
+        alone = request.all_or_none or request.void_ids or request.hold_unknown_items
         if request.history and alone:
-            raise InputError("history cannot be set with all_or_none or void_ids, as history is stored in parts.")
+            raise InputError("history cannot be set with all_or_none, void_ids or hold_unknown_items.")
         if (request.HasField("part_of") or request.dry_run) and not request.history:
             raise InputError("part_of and dry_run apply only to history. Set history, or leave them out.")
         if request.HasField("part_of"):
@@ -96,7 +97,7 @@ class ResponseIntake:
         except _BatchRefused as rollback:
             return Reply(refused=rollback.refused, response_ids=[""] * len(request.responses))
         # The ids may name learners, so they are not part of the saved reply, which no erasure would find.
-        refused = {refusal.index for refusal in reply.refused}
+        refused = {*reply.held, *(refusal.index for refusal in reply.refused)}
         reply.response_ids.extend("" if n in refused else given.id for n, given in enumerate(request.responses))
         return reply
 
@@ -140,12 +141,14 @@ class ResponseIntake:
         return outcomes
 
     def _record_alone(self, request: Request, transaction: Transaction) -> Reply:
-        """Record a request that needs its own transaction: one that is all or none, or that voids responses."""
+        """Record a request that needs its own transaction: one that is all or none, or that voids or holds some."""
         if request.void_ids:
             # A response that is stored at this moment must either be found here, or find its voiding.
             lock_courses(transaction, [request.course], alone=True)
         (outcome,) = self._record_live(transaction, [(request, transaction.trace)])
         reply = idempotency.reply_or_raise(outcome, Reply)
+        if request.hold_unknown_items and reply.refused:
+            hold_refused(transaction, request, reply)
         if request.all_or_none and reply.refused:
             raise _BatchRefused(reply.refused)
         reply.voided = void_responses(transaction, request.course, request.void_ids, live_only=request.void_live_only)

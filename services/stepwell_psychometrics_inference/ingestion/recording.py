@@ -59,7 +59,7 @@ _STORED, _CORRECTED, _DUPLICATE = Acceptance.STORED, Acceptance.CORRECTED, Accep
 _ERASED = ResponseRefusal(
     psy.REFUSAL_CAUSE_LEARNER_ERASED, "The learner was erased, and this response is from before that."
 )
-_ID_TAKEN = ResponseRefusal(
+ID_TAKEN = ResponseRefusal(
     psy.REFUSAL_CAUSE_ID_TAKEN, "Another response has this id. To change a score, correct that response."
 )
 _SESSION_ID_USED = ResponseRefusal(
@@ -101,7 +101,7 @@ def record_batch(
         outcome: Acceptance | ResponseRefusal
         if response.id in seen:
             is_repeat = is_same_answer(response, seen[response.id]) and has_mark(response, seen[response.id])
-            outcome = _DUPLICATE if is_repeat else _ID_TAKEN
+            outcome = _DUPLICATE if is_repeat else ID_TAKEN
         elif response.id in stored:
             outcome = _outcome_of_resend(transaction, course, response, stored[response.id], arrival)
         else:
@@ -174,16 +174,16 @@ def _outcome_of_resend(
 ) -> Acceptance | ResponseRefusal:
     """Return what becomes of a response whose id is already stored."""
     if not is_same_answer(response, stored):
-        return _ID_TAKEN
+        return ID_TAKEN
     if not arrival.import_id:
         is_known = has_mark(response, stored) or duplicates.had_mark(transaction.connection, course, response, stored)
-        return _DUPLICATE if is_known else _ID_TAKEN
+        return _DUPLICATE if is_known else ID_TAKEN
     # A file need not know of the help that a live response had.
     if has_mark(response, stored) and (response.assisted == stored.assisted or not stored.history):
         return _DUPLICATE
     time = response.time
     # At another time it is another attempt, such as one whose id is only its row's number.
-    return _CORRECTED if time is None or stored.time is None or abs(time - stored.time) < 1 else _ID_TAKEN
+    return _CORRECTED if time is None or stored.time is None or abs(time - stored.time) < 1 else ID_TAKEN
 
 
 def _refusal(response: Incoming, items: Container[str], now: float, is_live: bool) -> ResponseRefusal | None:

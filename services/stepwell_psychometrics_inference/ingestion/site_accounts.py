@@ -9,7 +9,7 @@ from stepwell.runtime.db.sql import fetch_by_keys, insert_missing, keyed_query
 from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.erasure import erased_at
 from stepwell_psychometrics_inference.ingestion.incoming import Incoming
-from stepwell_psychometrics_inference.tables import accounts, learners, responses
+from stepwell_psychometrics_inference.tables import accounts, held, learners, responses
 
 _SENT_BEFORE = keyed_query(select(responses.c.id, responses.c.learner), responses.c.id)
 _LEARNERS = keyed_query(select(learners.c.learner), learners.c.learner)
@@ -49,5 +49,6 @@ def resolve_learners(transaction: Transaction, course: str, given: Sequence[Inco
 def release_unused(transaction: Transaction, course: str, names: Sequence[str]) -> None:
     """Forget the sites of those names under which nothing is stored, such as an erased learner's."""
     is_learner = exists().where(learners.c.course == accounts.c.course, learners.c.learner == accounts.c.learner)
-    unused = accounts.delete().filter_by(course=course).where(accounts.c.learner.in_(names), ~is_learner)
+    is_held = exists().where(held.c.course == accounts.c.course, held.c.learner == accounts.c.learner)
+    unused = accounts.delete().filter_by(course=course).where(accounts.c.learner.in_(names), ~is_learner, ~is_held)
     transaction.connection.execute(unused)

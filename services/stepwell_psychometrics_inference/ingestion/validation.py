@@ -6,7 +6,7 @@ from stepwell.client.convert.questions import question_from
 from stepwell.course.grading.keys import marking_fault
 from stepwell.course.log import RIGHT_FROM
 from stepwell.errors import InputError
-from stepwell.limits import ITEM_BYTES, check_id, check_range
+from stepwell.limits import ITEM_BYTES, POINTS, check_id, check_range
 from stepwell.v1 import course_pb2
 
 
@@ -16,6 +16,7 @@ def check_content(content: course_pb2.Content) -> None:
         for concept in item.concepts:
             check_id(f"name of a concept of the item {item.id!r}", concept)
         check_range(f"size in bytes of the item {item.id!r}", item.ByteSize(), 0, ITEM_BYTES)
+        check_range(f"number of points of the item {item.id!r}", item.points, 0, POINTS)
         _check_markings(item.id, item)
         if item.HasField("parameters"):
             given = item.parameters

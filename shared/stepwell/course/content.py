@@ -145,6 +145,7 @@ def _merge_item(old: Item, new: Item) -> Item:
         credit=new.credit or (old.credit if new.text == old.text else ""),
         lesson=new.lesson or old.lesson,
         exam_only=new.exam_only or old.exam_only,
+        points=new.points or old.points,
     )
 
 

@@ -171,6 +171,8 @@ class Item:
     exam_only: bool = False
     marking: Marking = PLAIN
     html: tuple[tuple[str, str], ...] = ()
+    points: float = 0
+    """What it is out of, on a platform that sends points without their maximum. 0 if unknown."""
 
     @property
     def has_content(self) -> bool:

@@ -111,7 +111,7 @@ async def test_a_score_is_scaled_by_its_normal_maximum(session, stored):
 async def test_a_result_that_cannot_count_leaves_its_question_open(session, stored):
     item = session.item
     for result, words in [
-        (item_result(item, SCORE=2), "MAXSCORE"),
+        (item_result(item, SCORE=3, MAXSCORE=2), "over its MAXSCORE"),
         (item_result(item, SCORE="NaN"), "not a number"),
         (item_result(item, SCORE=0, MAXSCORE=0), "above 0"),
         (item_result(item, POINTS=1), "none is SCORE"),

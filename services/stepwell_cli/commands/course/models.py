@@ -128,6 +128,7 @@ def status(course: CourseName, server: Server = LOCAL_SERVER, json: Json = False
                 "items": len(content.items),
                 "retired": list(retired),
                 "exam_only": exam_only,
+                "held": {item.id: item.responses for item in log.held},
                 "fitted_items": len(model.items),
                 "inferred_prerequisites": [{"prerequisite": x.prerequisite, "concept": x.concept} for x in links],
                 "last_fit": last and _fit_json(last),
@@ -154,6 +155,9 @@ def status(course: CourseName, server: Server = LOCAL_SERVER, json: Json = False
         print_text(f"Retired: {quote_list(retired)}.", wrap=True)
     if exam_only:
         print_text(f"For exams only: {quote_list(exam_only)}.", wrap=True)
+    if log.held:
+        held = pluralize(sum(item.responses for item in log.held), "response")
+        print_text(f"Held until the course has {quote_list([item.id for item in log.held])}: {held}.", wrap=True)
     if links:
         print_text(f"Prerequisites inferred from the log: {len(links):,}. --json lists them.")
     if found.regrading:

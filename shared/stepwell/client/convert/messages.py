@@ -49,6 +49,7 @@ def _item_message(item: Item) -> course_pb2.Item:
         exam_only=item.exam_only,
         marking=marking_message(item.marking),
         html=dict(item.html),
+        points=item.points,
     )
 
 
@@ -78,6 +79,7 @@ def _item_from(item: course_pb2.Item) -> Item:
         exam_only=item.exam_only,
         marking=own.marking,
         html=tuple(sorted(item.html.items())),
+        points=item.points,
     )
 
 

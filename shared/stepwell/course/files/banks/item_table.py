@@ -43,6 +43,7 @@ _FIELDS = {
     "hints": ("hints", "hint"),
 }
 BANK_HEADINGS = frozenset(chain(_ID_HEADINGS, PARAMETER_HEADINGS, *_FIELDS.values(), *_STATUS_HEADINGS.values()))
+_POINTS_HEADINGS = ("max", "maxscore", "maxpoints", "fullmarks", "points")
 _CALIBRATION = re.compile(r"se[ac]|seb\d*|responses|flags|max")
 
 
@@ -136,6 +137,10 @@ def _row_items(table: TextTable, ids: list[str]) -> list[Item]:
         table.note(f"Took {quote_text(found['concepts'])} as the concept.")
     marked, marking_columns = with_markings(table, list(items)) if "text" in found else (list(items), [])
     taken = {*found.values(), *choices, *hints, *used, *marking_columns}
+    if (column := table.find_column(*_POINTS_HEADINGS)) and column not in taken and not _has_text(table[column]):
+        points = values.parse_numbers(table[column]).fill_null(0).clip(0)
+        marked = [replace(item, points=most) for item, most in zip(marked, points, strict=True)]
+        taken.add(column)
     unused = [name for name in table.columns if name not in taken and not _CALIBRATION.fullmatch(heading_key(name))]
     lacking = _FIELDS.keys() - found.keys() | _STATUS_HEADINGS.keys()
     table.note_unused(unused, 8, next(filter(None, (did_you_mean(column.lower(), lacking) for column in unused)), ""))

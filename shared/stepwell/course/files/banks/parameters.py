@@ -12,6 +12,7 @@ from stepwell.course.files.tabular.table import TextTable, heading_key
 from stepwell.course.files.tabular.values import number_column
 from stepwell.course.items import Item, Parameters, Threshold
 from stepwell.course.log import RIGHT_FROM
+from stepwell.course.points import even_levels
 from stepwell.course.wording import pluralize, quote_list, quote_text
 
 _NAMES = {
@@ -88,12 +89,7 @@ def table_parameters(table: TextTable) -> tuple[list[Parameters | None], set[str
 
 def credit_levels(items: Iterable[Item]) -> dict[str, int]:
     """Return the points that each calibrated item is out of, if its scores are evenly spaced and any item is graded."""
-    levels = {}
-    for item in items:
-        if item.parameters:
-            scores = [level.score for level in item.parameters.thresholds] or [1]
-            if np.allclose(scores, np.arange(1, len(scores) + 1) / len(scores), atol=_ROUNDING):
-                levels[item.id] = len(scores)
+    levels = {item.id: count for item in items if (count := even_levels(item))}
     return levels if max(levels.values(), default=1) > 1 else {}
 
 

@@ -88,6 +88,7 @@ class ItemEntry(QuestionEntry):
     credit: Text = ""
     lesson: Text = ""
     html: bool = False
+    points: Annotated[FiniteFloat, Field(ge=0)] = 0
     exam_only: bool = Field(
         False, validation_alias=AliasChoices("exam_only", "exam-only", "exam only", "examOnly", "exams_only")
     )

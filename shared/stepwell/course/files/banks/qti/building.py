@@ -48,6 +48,7 @@ def build_item(draft: Draft, texts: RichTexts) -> Item:
         solution=texts.add(draft.solution),
         hints=tuple(filter(None, map(texts.add, draft.hints))),
         marking=question.marking,
+        points=draft.points,
     )
     return texts.finish(item)
 

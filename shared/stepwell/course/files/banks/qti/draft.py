@@ -77,6 +77,8 @@ class Draft:
     if_partial: str = ""
     if_wrong: str = ""
     changes: list[str] = field(default_factory=list)
+    points: float = 0
+    """The SCORE of a right answer, where that is known and is not 1."""
 
 
 def gap(name: str) -> str:

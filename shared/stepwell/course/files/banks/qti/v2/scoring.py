@@ -69,6 +69,7 @@ class Trials:
             if scored.kind is Kind.SEVERAL and 0 < slot.limit < len(slot.options) and is_free:
                 raise LeftOut(PICK_LIMIT)
         draft.fields, draft.all_or_nothing = fields, is_whole
+        draft.points = 0 if math.isclose(self._full, 1, abs_tol=0.005) else self._full
 
     def variables(self, reply: Reply) -> dict[str, Value]:
         values: dict[str, Value] = {}
