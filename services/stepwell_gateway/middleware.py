@@ -74,7 +74,7 @@ class RequestMiddleware:
             raise HttpError(
                 403, "With no keys, Stepwell answers only as localhost. Make one with: stepwell keys create"
             )
-        if request.method not in ("GET", "HEAD", "OPTIONS") and not frontend.cross_site and _is_cross_site(request):
+        if request.method not in ("GET", "HEAD", "OPTIONS") and not frontend.cross_site and is_cross_site(request):
             raise HttpError(403, "A page of another site may not change anything here.")
 
 
@@ -90,7 +90,7 @@ def _host(header: str) -> str:
         return ""
 
 
-def _is_cross_site(request: Request) -> bool:
+def is_cross_site(request: Request) -> bool:
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")

@@ -26,9 +26,8 @@ def admit(transaction: Transaction, tied: AnyRow, people: Sequence[Person], *, i
     named = {learner_id(issuer, person.subject): person for person in people}
     rows = fetch_in_course(connection, _SUBJECTS, tied.course, named)
     if not in_person:
-        for _, learner in erased_at(
-            transaction, [(tied.course, one) for one in named.keys() - {r.learner for r in rows}]
-        ):
+        strangers = named.keys() - {row.learner for row in rows}
+        for _, learner in erased_at(transaction, [(tied.course, learner) for learner in strangers]):
             del named[learner]
     present = {row.learner for row in rows if row.platform_course == tied.id and row.seen}
     known = {member.learner: member for member in read_members(connection, tied.course, tied.term, named)}

@@ -35,10 +35,8 @@ def start_login(transaction: Transaction, request: StartLoginRequest) -> StartLo
     state, nonce, browser = (secrets.token_urlsafe(24) for _ in range(3))
     row = {"state": state, "platform_id": found[0].id, "nonce": nonce, "browser": hash_secret(browser), "used": False}
     transaction.connection.execute(logins.insert().values(**row, created=transaction.now))
-    hints = request.login_hint, request.message_hint
-    address = authorization_request(
-        registration_of(found[0]), Tool(request.public_url).launch_url, *hints, state, nonce
-    )
+    launch_url, hints = Tool(request.public_url).launch_url, (request.login_hint, request.message_hint)
+    address = authorization_request(registration_of(found[0]), launch_url, *hints, state, nonce)
     return StartLoginResponse(authorization_url=address, state=state, browser=browser)
 
 
@@ -56,7 +54,6 @@ def read_open_login(connection: Connection, state: str) -> AnyRow:
 
 def use_login(transaction: Transaction, state: str) -> None:
     """Mark a login as used. Raise InputError if another launch has done so first."""
-    if not transaction.connection.execute(
-        logins.update().filter_by(state=state, used=False).values(used=True)
-    ).rowcount:
+    using = logins.update().filter_by(state=state, used=False).values(used=True)
+    if not transaction.connection.execute(using).rowcount:
         raise InputError(_USED)

@@ -11,7 +11,6 @@ from stepwell.client import CallError
 from stepwell.client.convert.messages import set_time
 from stepwell.errors import InputError
 from stepwell.limits import check_id
-from stepwell.lti.addresses import origin_of
 from stepwell.lti.launches import Launch
 from stepwell.lti.registration import Registration
 from stepwell.runtime.db.formats import FORMAT, decode_message
@@ -36,9 +35,7 @@ def platform_of(registration: Registration, name: str) -> Platform:
     check_id("name", name := " ".join(name.split()) or registration.issuer)
     if registration.audience:
         check_id("audience", registration.audience)
-    sites = dict.fromkeys(origin_of(site) for site in registration.sites)
-    lists = {"sites": sites, "deployments": dict.fromkeys(registration.deployments)}
-    return Platform(name=name, **asdict(registration) | {field: list(values) for field, values in lists.items()})
+    return Platform(name=name, **asdict(registration.tidied()))
 
 
 def find_platforms(connection: Connection, **filters: str) -> list[Platform]:

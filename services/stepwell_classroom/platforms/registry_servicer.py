@@ -143,16 +143,14 @@ async def _register_with_platform(tool: Tool, request: messages.RegisterPlatform
     configuration = read_configuration(address, text, sites)
     body = json.dumps(tool.registration_request(configuration.scopes_supported)).encode()
     headers["Content-Type"] = "application/json"
-    text = await _exchange(
-        "The platform did not register Stepwell.", configuration.registration_endpoint, headers, body
-    )
+    address = configuration.registration_endpoint
+    text = await _exchange("The platform did not register Stepwell.", address, headers, body)
     return registry.platform_of(read_registration(configuration, text, sites), configuration.name)
 
 
 async def _exchange(problem: str, url: str, headers: Mapping[str, str], body: bytes | None) -> bytes:
     try:
-        return checked(
-            await http.request("POST" if body else "GET", url, ANYWHERE, headers=headers, content=body)
-        ).content
+        reply = await http.request("POST" if body else "GET", url, ANYWHERE, headers=headers, content=body)
+        return checked(reply).content
     except DeliveryFailed as failure:
         raise CallError(StatusCode.FAILED_PRECONDITION, f"{problem} {failure}") from None

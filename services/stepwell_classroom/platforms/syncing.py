@@ -60,9 +60,8 @@ class Syncing:
         pages = await self._services.pages(platform, *listing)
         learners = [member for page in pages for member in page.members if member.is_learner]
         for start in range(0, len(learners), _MEMBERS_AT_ONCE):
-            await self._write(
-                job, partial(admit, tied=tied, people=learners[start:][:_MEMBERS_AT_ONCE], in_person=False)
-            )
+            some = learners[start : start + _MEMBERS_AT_ONCE]
+            await self._write(job, partial(admit, tied=tied, people=some, in_person=False))
         await self._write(job, partial(dismiss_unseen, tied=tied, since=began))
 
     async def _fetch_columns(self, job: AnyRow, tied: AnyRow) -> None:

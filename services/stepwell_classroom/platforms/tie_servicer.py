@@ -59,6 +59,12 @@ class TieServicer:
 
         return await self._store.read(read)
 
+    async def get_platform_course(
+        self, request: messages.GetPlatformCourseRequest
+    ) -> messages.GetPlatformCourseResponse:
+        row = await self._store.read(partial(ties.read_platform_course, platform_course_id=request.platform_course_id))
+        return messages.GetPlatformCourseResponse(platform_course=ties.platform_course_message(row))
+
     async def list_ties(self, request: messages.ListTiesRequest) -> messages.ListTiesResponse:
         c = tables.ties.c
         query = ties.PLATFORM_COURSES.where(c.course == request.course).order_by(c.created.desc())

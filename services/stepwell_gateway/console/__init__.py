@@ -23,15 +23,19 @@ from stepwell_gateway.console.views import (
     imports,
     items,
     learners,
+    linking,
     paths,
+    platforms,
     sign_in,
     tests,
+    ties,
     upload,
     webhooks,
 )
 from stepwell_gateway.frontend import Frontend, new_app
 
 VIEWS = (
+    *(platforms, ties, linking),
     *(assignment_editing, assignments),
     *(webhooks, deliveries),
     *(assets, sign_in, courses, upload, imports, items, images, concepts, learners),

@@ -254,6 +254,9 @@ class Client:
         self.tie_platform_course = UnaryCall(
             route, platforms.TiePlatformCourseRequest, platforms.TiePlatformCourseResponse
         )
+        self.get_platform_course = UnaryCall(
+            route, platforms.GetPlatformCourseRequest, platforms.GetPlatformCourseResponse
+        )
         self.list_ties = UnaryCall(route, platforms.ListTiesRequest, platforms.ListTiesResponse)
         self.untie_platform_course = UnaryCall(
             route, platforms.UntiePlatformCourseRequest, platforms.UntiePlatformCourseResponse, 60

@@ -52,6 +52,12 @@ class Registration:
         ]
         return list(dict.fromkeys(origin_of(address, what) for address, what in named))
 
+    def tidied(self) -> "Registration":
+        """Return this registration with each deployment once, and as sites only the origins that add something."""
+        own = replace(self, sites=()).origins()
+        sites = tuple(origin for origin in self.origins() if origin not in own)
+        return replace(self, deployments=tuple(dict.fromkeys(self.deployments)), sites=sites)
+
     def including(self, earlier: "Registration") -> "Registration":
         """Return this registration with the deployments and sites of an earlier one too."""
         return replace(self, deployments=earlier.deployments + self.deployments, sites=earlier.sites + self.sites)

@@ -498,6 +498,45 @@ class ListPlatformCoursesResponse(_message.Message):
 Global___ListPlatformCoursesResponse: _TypeAlias = ListPlatformCoursesResponse  # noqa: Y015
 
 @_typing.final
+class GetPlatformCourseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLATFORM_COURSE_ID_FIELD_NUMBER: _builtins.int
+    platform_course_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        platform_course_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["platform_course_id", b"platform_course_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetPlatformCourseRequest: _TypeAlias = GetPlatformCourseRequest  # noqa: Y015
+
+@_typing.final
+class GetPlatformCourseResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLATFORM_COURSE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def platform_course(self) -> Global___PlatformCourse: ...
+    def __init__(
+        self,
+        *,
+        platform_course: Global___PlatformCourse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["platform_course", b"platform_course"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["platform_course", b"platform_course"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetPlatformCourseResponse: _TypeAlias = GetPlatformCourseResponse  # noqa: Y015
+
+@_typing.final
 class ListTiesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

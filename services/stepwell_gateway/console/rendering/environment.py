@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from functools import cache
 
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 _POLICY = (
@@ -18,6 +18,13 @@ frame_ancestors: ContextVar[str] = ContextVar("frame_ancestors", default="'none'
 def render(template: str, status: int, context: Mapping[str, object]) -> HTMLResponse:
     headers = {"Content-Security-Policy": _POLICY + frame_ancestors.get(), "Referrer-Policy": "same-origin"}
     return HTMLResponse(fill(template, context), status, headers)
+
+
+def allow_posting(page: Response, origin: str) -> Response:
+    """Return the page, whose forms may now be sent to another site too."""
+    policy = page.headers["Content-Security-Policy"]
+    page.headers["Content-Security-Policy"] = policy.replace("form-action 'self'", f"form-action 'self' {origin}")
+    return page
 
 
 def fill(template: str, context: Mapping[str, object]) -> str:

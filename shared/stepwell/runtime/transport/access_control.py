@@ -57,7 +57,7 @@ _LEARNER_CALLS = frozenset(
 _SITE_CALLS = frozenset(
     {
         *("CreateRegistrationUrl", "CreatePlatform", "UpdatePlatform", "DeletePlatform", "ListPlatforms"),
-        *("ListPlatformCourses", "TiePlatformCourse"),
+        *("ListPlatformCourses", "GetPlatformCourse", "TiePlatformCourse"),
     }
 )
 """These concern the whole installation, and need a key for all courses."""
