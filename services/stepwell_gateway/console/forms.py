@@ -19,6 +19,7 @@ from stepwell_gateway.console.rendering.page_words import NO_LABELS, in_page_wor
 RECENT_SESSIONS = 5
 
 _MAX_DIGITS = 9
+_MAX_MINUTES = TIME_LIMIT_SECONDS // 60
 _ANSWER_OF_BUTTON = {"right": Answer(score=1), "wrong": Answer(score=0), "skip": Answer(skipped=True)}
 _REPLY_OF_BUTTON = {"hint": "hint", "stuck": "I don't know"}
 
@@ -96,8 +97,8 @@ def minutes_field(fields: Mapping[str, str], name: str, label: str) -> int | Non
     """Return as seconds the minutes in a field, or None if it was left empty. `label` names it in an error."""
     if (minutes := number_field(fields, name, label)) is None:
         return None
-    if not 0 <= minutes <= (most := TIME_LIMIT_SECONDS // 60):
-        raise InputError(f"The {label} is {minutes:,.10g} minutes. It must be from 0 to {most:,}.")
+    if not 0 <= minutes <= _MAX_MINUTES:
+        raise InputError(f"The {label} is {minutes:,.10g} minutes. It must be from 0 to {_MAX_MINUTES:,}.")
     return seconds_in(label, minutes)
 
 

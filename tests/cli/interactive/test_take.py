@@ -107,3 +107,12 @@ def test_extra_time_is_given_shown_and_added_to_the_time_left(take, on):
 def test_a_wrong_flag_is_named(stepwell, arguments, words):
     done = stepwell(*arguments, "--course", "any")
     assert (done.code, words in done.err) == (2, True)
+
+
+def test_a_dry_run_of_each_command_stores_nothing(take, on, typing, http):
+    assert "0 right out of 2" in take(["0", "0"], "--length", 2, "--dry-run").out
+    for command in ("practice", "tutor"):
+        typing("1", "1", "0", "0")
+        assert on(command, "--dry-run", "--json").json["learner"] == ""
+    for kind in ("responses", "tests", "paths", "dialogues"):
+        assert ok(http.get(f"/v1/courses/{take.course}/{kind}"))[kind] == []

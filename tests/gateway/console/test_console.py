@@ -64,7 +64,7 @@ def test_a_note_names_the_forms_choices_and_not_flags(note, shown):
 
 def test_a_test_is_taken_by_keyboard_with_a_reason_for_each_question(page, http):
     course = pages_of(http)
-    page.goto(f"{course}/tests")
+    page.goto(f"{course}/tests?learner=007")
     tab_to(page, page.get_by_label("Questions"))
     page.keyboard.type("3")
     press(page)
@@ -83,7 +83,8 @@ def test_practice_goes_on_until_the_goal_is_mastered(page, http):
     while page.inner_text("h1").startswith("Exercise"):
         expect(page.get_by_role("heading", name="Why this exercise")).to_be_visible()
         typed(page, "Your answer", page.inner_text("#stem").strip().removeprefix("Type ").rstrip("."), "Answer")
-    assert [path["end"] for path in ok(http.get(f"/v1{course}/paths"))["paths"]] == ["PATH_END_GOALS_MASTERED"]
+    expect(page.locator("h1")).to_contain_text("mastered")
+    assert ok(http.get(f"/v1{course}/responses"))["responses"] == []
 
 
 def test_the_tutor_hints_and_shows_maths_as_mathml(page, http):
@@ -106,6 +107,12 @@ def test_a_cohort_is_started_watched_and_reported(page, http):
     typed(page, "Learners", "3", "Start the cohort")
     click(page, page.get_by_role("link", name="Read the report"))
     expect(page.locator("body")).to_contain_text("3 simulated learners")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download this report").click()
+    saved = download.value.path().read_text()
+    assert ("3 simulated learners" in saved, '="/' in saved) == (True, False)
+    click(page, page.get_by_role("link", name="Back to the cohort"))
+    expect(page.get_by_role("link", name="Read the report")).to_be_visible()
 
 
 def test_markup_shows_as_text_and_every_page_fits_a_phone(running, browse, http):

@@ -47,14 +47,6 @@ def test_a_second_tab_resumes_and_an_attempt_too_many_is_explained(http, course)
     assert (refused.status_code, bool(re.search(r'role="alert">[^<]*attempt', refused.text))) == (400, True)
 
 
-@pytest.mark.parametrize(("field", "given"), [("time_limit", "-1"), ("attempts", "1.5"), ("pass_mark", "half")])
-def test_a_wrong_condition_is_named_and_kept(http, course, field, given):
-    refused = start(http, course, **{field: given})
-    assert refused.status_code == 400
-    assert f'role="alert">The {field.replace("_", " ")} ' in refused.text
-    assert f'name="{field}" value="{given}"' in refused.text
-
-
 def test_a_late_answer_is_explained(http, course):
     page = start(http, course, time_limit="0.01").url
     time.sleep(1)

@@ -88,6 +88,7 @@ def test_a_learners_page_lists_what_is_due_and_leads_to_its_review(http, pages):
 def test_the_tutor_offers_concepts_by_need_and_gives_no_figure_for_one_with_no_answers(http, pages):
     options = re.findall(r"<option.*?>(.*?)</option>", http.get(f"{pages}/dialogues?learner=007").text)
     assert [re.sub(r"\d+%", "%", option) for option in options] == [
+        "All concepts",
         "weak (%, not mastered)",
         "old (%, due for review)",
         "untried (not assessed)",

@@ -29,8 +29,8 @@ from stepwell.errors import InputError
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_CALENDAR = (1e8, 2.5e11)
-"""Seconds from 1973 to the year 9892. Times outside this span are in their source's own units."""
+_CALENDAR = (631_152_000, 2.5e11)
+"""Seconds from 1990 to the year 9892. Times outside this span are in their source's own units."""
 
 
 def check_table_path(path: Path) -> None:
