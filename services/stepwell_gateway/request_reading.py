@@ -59,9 +59,9 @@ async def read_bytes(request: Request, limit: int = SMALL_BODY_BYTES) -> bytes:
     return bytes(body)
 
 
-async def read_form(request: Request) -> dict[str, str]:
+async def read_form(request: Request, limit: int = SMALL_BODY_BYTES) -> dict[str, str]:
     """Return the fields of a form that has no files. A repeated field has its last value."""
-    return dict(_parse_fields(await read_bytes(request), "The body is not a form in UTF-8."))
+    return dict(_parse_fields(await read_bytes(request, limit), "The body is not a form in UTF-8."))
 
 
 def _parse_fields(encoded: bytes, problem: str) -> list[tuple[str, str]]:

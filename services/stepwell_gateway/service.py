@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from stepwell.client import Client
 from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport.access_control import AccessControl
-from stepwell_gateway import api, console, ims, learn, lti, xapi
+from stepwell_gateway import api, console, ims, learn, link, lti, xapi
 from stepwell_gateway.backend import Backend
 from stepwell_gateway.console import visits
 from stepwell_gateway.middleware import RequestMiddleware
@@ -25,6 +25,7 @@ async def gateway_app(
         frontends = {"v1": json, "openapi.json": json, "ims": cat, "oauth": cat, "xapi": xapi.frontend(backend)}
         frontends["learn"] = learn.frontend(backend)
         frontends["lti"] = lti.frontend(backend)
+        frontends["link"] = link.frontend(backend)
         middleware = RequestMiddleware(backend)
 
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:

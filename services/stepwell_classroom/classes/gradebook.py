@@ -68,7 +68,7 @@ def _assignments(connection: Connection, course: str, term_id: str) -> dict[str,
 
 def _column(assignment: Assignment) -> Gradebook.Column:
     due = assignment.due if assignment.HasField("due") else None
-    return Gradebook.Column(assignment_id=assignment.id, name=assignment.name, due=due, has_bands=any(assignment.bands))
+    return Gradebook.Column(assignment_id=assignment.id, name=assignment.name, due=due)
 
 
 def _in_state(request: GetGradebookRequest, term_id: str, present: float) -> list[ColumnElement[bool]]:

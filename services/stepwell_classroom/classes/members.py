@@ -1,6 +1,7 @@
 """Who is in a term's class."""
 
 from collections.abc import Collection, Iterable, Sequence
+from unicodedata import normalize
 
 from grpc import StatusCode
 from sqlalchemy import Connection
@@ -107,7 +108,7 @@ def tidy_member(learner: str, name: str, groups: Iterable[str], left: bool) -> M
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())
+    return " ".join(normalize("NFC", text).replace("\0", "").split())
 
 
 def _merged(given: Member, known: Member) -> Member:

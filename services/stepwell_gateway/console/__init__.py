@@ -18,15 +18,20 @@ from stepwell_gateway.console.views import (
     courses,
     deliveries,
     dialogues,
+    enrolment,
     extra_time,
+    gradebook,
+    grid,
     images,
     imports,
     items,
     learners,
     linking,
+    members,
     paths,
     platforms,
     sign_in,
+    terms,
     tests,
     ties,
     upload,
@@ -35,6 +40,7 @@ from stepwell_gateway.console.views import (
 from stepwell_gateway.frontend import Frontend, new_app
 
 VIEWS = (
+    *(terms, members, enrolment, gradebook, grid),
     *(platforms, ties, linking),
     *(assignment_editing, assignments),
     *(webhooks, deliveries),

@@ -19,11 +19,11 @@ class ListPage(Generic[_T]):
     total: int
 
 
-def page_of(rows: Sequence[_T], number: int) -> ListPage[_T]:
+def page_of(rows: Sequence[_T], number: int, size: int = PAGE_SIZE) -> ListPage[_T]:
     """Return the page with this number, from 1. A number past either end gives the page at that end."""
-    last = max(-(-len(rows) // PAGE_SIZE), 1)
+    last = max(-(-len(rows) // size), 1)
     number = min(max(number, 1), last)
-    start, end = (number - 1) * PAGE_SIZE, min(number * PAGE_SIZE, len(rows))
+    start, end = (number - 1) * size, min(number * size, len(rows))
     return ListPage(rows[start:end], number, last, f"{start + 1:,} to {end:,} of {len(rows):,}", len(rows))
 
 

@@ -2,6 +2,8 @@
 "use strict";
 
 addEventListener("submit", (event) => {
+  // After a download the page stays, and nothing would end the sign.
+  if ("download" in event.target.dataset) return;
   if (event.target.method === "post") (event.submitter ?? event.target).setAttribute("aria-busy", "true");
 });
 

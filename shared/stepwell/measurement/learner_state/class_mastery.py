@@ -1,12 +1,17 @@
 """What a class's mastery says of each learner and each concept. A concept that is not assessed is never called weak."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+from numpy.typing import NDArray
 
 from stepwell.arrays import Floats
 from stepwell.measurement.learner_state.mastery import Mastery
+
+WEAK = 0.35
+"""The mastery below which a concept is called weak. One right answer, if it is hard to guess, gives more."""
 
 
 class ConceptStanding(NamedTuple):
@@ -40,6 +45,12 @@ def mean_mastery(mastery: Mastery) -> Floats:
     return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
 
 
+def levels(mastery: Mastery) -> NDArray[np.str_]:
+    """Return "none" where a concept is not assessed, and elsewhere "weak", "partial" or "mastered"."""
+    cases = [~mastery.assessed, mastery.mastered(), mastery.value < WEAK]
+    return np.select(cases, ["none", "mastered", "weak"], "partial")
+
+
 def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]:
     """Return the concepts, the weakest first and the unassessed last, each with up to `named` of its learners."""
     assessed, mastered, standings = mastery.assessed, mastery.mastered(), []
@@ -55,10 +66,8 @@ def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]
 def learner_gaps(graph: "nx.DiGraph[str]", concepts: list[str], mastery: Mastery) -> list[Gap]:
     """Return those of `concepts` that one learner has not mastered: the weakest first, and the unassessed last."""
     value = dict(zip(concepts, mastery.value.tolist(), strict=True))
-    unmastered = [concept for concept, done in zip(concepts, mastery.mastered(), strict=True) if not done]
-    weak = {concept for concept, known in zip(concepts, mastery.assessed, strict=True) if known}.intersection(
-        unmastered
-    )
+    unmastered = compress(concepts, ~mastery.mastered())
+    weak = set(compress(concepts, mastery.assessed & ~mastery.mastered()))
     ordered = sorted(unmastered, key=lambda concept: (concept not in weak, value[concept]))
     place = {concept: number for number, concept in enumerate(ordered)}
     unmet = {concept: sorted(place.keys() & graph.pred.get(concept, ()), key=place.__getitem__) for concept in ordered}

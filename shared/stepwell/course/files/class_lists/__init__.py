@@ -1,0 +1,1 @@
+"""Reading a list of learners as people paste it. Start with `reader`."""
