@@ -65,8 +65,9 @@ function runClock(clock) {
     timer.textContent = `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(left % 60)}`;
     clock.classList.toggle("low", left <= WARNINGS[0]);
     if (left <= clock.dataset.showFrom) clock.hidden = false;
-    const passed = WARNINGS.find((warning) => left <= warning && warning < before);
-    if (passed) announcer.textContent = `${passed / 60} minute${passed > 60 ? "s" : ""} left.`;
+    if (left && WARNINGS.some((warning) => left <= warning && warning < before)) {
+      announcer.textContent = `${Math.ceil(left / 60)} minute${left > 60 ? "s" : ""} left.`;
+    }
     before = left;
   }
 

@@ -161,8 +161,9 @@ def ending(reason: cat.StopReason.ValueType) -> str:
     return _ENDINGS.get(reason, "You have finished the test")
 
 
-def practice_ending(path: paths.Path) -> str:
-    if path.end == paths.PATH_END_GOALS_MASTERED:
+def practice_ending(path: paths.Path, score: Score | None) -> str:
+    """Return the heading of practice that is over. An assignment has a `score`, and a review has none."""
+    if path.end == paths.PATH_END_GOALS_MASTERED or (score and score.percent == 100):
         return "Well done!" if path.done else "You have mastered this already"
     return "No more questions for now" if path.end == paths.PATH_END_BANK_EXHAUSTED else "Finished"
 
