@@ -78,6 +78,8 @@ class TerminalTest:
             self._show_withheld_feedback(test)
         theta, result = test.ability.theta, test.result
         self._say(f"\nFinished ({TEST_ENDS[test.stop_reason]}): {outcomes.test_total(test)}.", "bold")
+        if result.HasField("percent") and (result.unreached or not all(asked.unscored for asked in test.asked)):
+            self._say(outcomes.percent_sentence(test))
         self._say(f"Ability {theta:+.2f} (95% interval {result.low:+.2f} to {result.high:+.2f}), where 0 is average.")
         for line in (outcomes.percentile_sentence(test), *outcomes.cautions(test)):
             self._say(line)

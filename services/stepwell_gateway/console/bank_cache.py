@@ -57,10 +57,10 @@ class BankCache:
 
     async def bank(self, ctx: PageContext) -> "BankView":
         """Return the course's bank, with the log's figures if the service has counted them in time."""
-        bank, log = await asyncio.gather(self._bank_without_statistics(ctx), _statistics(ctx))
+        bank, log = await asyncio.gather(self.bank_without_statistics(ctx), _statistics(ctx))
         return bank if log is None else await asyncio.to_thread(bank.with_log, log)
 
-    async def _bank_without_statistics(self, ctx: PageContext) -> "BankView":
+    async def bank_without_statistics(self, ctx: PageContext) -> "BankView":
         client, course = ctx.client, ctx.course
         ctx.backend.require("StreamContent", course.name)
 
@@ -75,7 +75,7 @@ class BankCache:
         """Return each item's evidence, or None while the log is still being analysed in the background."""
         course = ctx.course
         ctx.backend.require("StreamLog", course.name)
-        if not (bank.fit.items and bank.log and bank.log.responses <= _MAX_RESPONSES):
+        if not (bank.log and bank.log.responses <= _MAX_RESPONSES):
             return {}
         # A page that is polling keeps its analysis. In a busy course, the log would change before any was ready.
         log, until = self._awaited.pop(course.name, (b"", 0.0))

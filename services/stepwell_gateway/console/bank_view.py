@@ -15,6 +15,7 @@ from stepwell.course.items import Item
 from stepwell.errors import InputError
 from stepwell.measurement.calibration import TOO_FEW, calibrate
 from stepwell.measurement.item_analysis import analyze
+from stepwell.measurement.item_analysis.flags import SUGGESTED_KEY
 from stepwell.studies.report.analysis.plots import ItemCurveDrawing, item_curve, probability_curve
 from stepwell.studies.report.analysis.rows import OptionAnalysisRow, analysed_items, option_rows, urgency
 from stepwell.studies.report.plotting.canvas import Plot
@@ -62,10 +63,18 @@ class BankConcept:
 
 @dataclass(frozen=True)
 class ItemEvidence:
-    """What the log shows of an item: how learners scored beside its curve, and which options they chose."""
+    """What the log shows of an item: how learners scored beside its curve, and which options they chose.
+
+    `suggested` is the label of an option that behaves more like the right answer than the key does.
+    """
 
     curve: ItemCurveDrawing
     options: list[OptionAnalysisRow]
+    suggested: str
+
+    def has_key_suggested_in(self, flags: tuple[str, ...]) -> bool:
+        """Return whether the key is by now the one that a fit's flags suggest."""
+        return any(option.keyed and SUGGESTED_KEY + option.option in flags for option in self.options)
 
 
 class BankView:
@@ -104,7 +113,8 @@ class BankView:
         except InputError:
             return {}
         rows = zip(analysed_items(self.content, analysis), option_rows(self.content, analysis), strict=True)
-        return {item.id: ItemEvidence(item_curve(analysis, j), options) for (j, item), options in rows}
+        suggested = [option.label if option else "" for option in analysis.suggested]
+        return {item.id: ItemEvidence(item_curve(analysis, j), options, suggested[j]) for (j, item), options in rows}
 
     def _row(self, place: int, item: Item, fitted: course_pb2.FittedItem | None) -> BankItem:
         known = self.model.parameters

@@ -1,13 +1,15 @@
 """The pages that list, show, retire and reserve items."""
 
 import asyncio
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from fastapi import APIRouter, Response
 
 from stepwell.v1.psychometrics_pb2 import EditCourseRequest
 from stepwell_gateway.console.bank_cache import bank_cache
-from stepwell_gateway.console.page_context import InCourse, redirect
+from stepwell_gateway.console.key_form import KeyForm, keyed_steps
+from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 from stepwell_gateway.console.paging import page_of
 from stepwell_gateway.errors import HttpError
 
@@ -62,13 +64,25 @@ def _matches(row: "BankItem", words: str) -> bool:
 
 
 @router.get("/courses/{course:id}/items/{item:id}")
-async def item(ctx: InCourse, item: str) -> Response:
-    bank = await bank_cache(ctx).bank(ctx)
+async def item(ctx: InCourse, item: str, step: int | None = None) -> Response:
+    return await item_page(ctx, item, step, {}, "")
+
+
+def bank_item(bank: "BankView", item: str) -> "BankItem":
     if (row := bank.items.get(item)) is None:
         raise HttpError(404, f"The course has no item {item[:200]!r}.")
+    return row
+
+
+async def item_page(ctx: PageContext, item: str, step: int | None, sent: Mapping[str, str], error: str) -> Response:
+    """Return an item's page, with the form for this step's key. `sent` has the fields of one that was refused."""
+    bank = await bank_cache(ctx).bank(ctx)
+    row = bank_item(bank, item)
     evidence = await bank_cache(ctx).item_evidence(ctx, bank) if row.responses else {}
-    seen = (evidence or {}).get(item)
-    return await ctx.page("items/one.html", bank=bank, row=row, seen=seen, is_reading=evidence is None)
+    form = KeyForm.of(row.item, step) if ctx.may("EditCourse") and keyed_steps(row.item) else None
+    shown = {"bank": bank, "row": row, "seen": (evidence or {}).get(item), "is_reading": evidence is None}
+    typed = sent or (form.fields() if form else {})
+    return await ctx.page("items/one.html", 400 if error else 200, key_form=form, typed=typed, error=error, **shown)
 
 
 @router.post("/courses/{course:id}/items/{item:id}")

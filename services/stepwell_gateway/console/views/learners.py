@@ -1,6 +1,7 @@
 """The pages that list, show, export and erase learners."""
 
 import asyncio
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
@@ -77,7 +78,12 @@ async def learners(
 
 
 @router.get("/courses/{course:id}/learners/{learner:id}")
-async def learner(ctx: InCourse, learner: str, after: str = "") -> Response:
+async def learner(ctx: InCourse, learner: str, after: str = "", corrected: str = "") -> Response:
+    return await learner_page(ctx, learner, after, {"response_id": corrected}, "")
+
+
+async def learner_page(ctx: PageContext, learner: str, after: str, sent: Mapping[str, str], error: str) -> Response:
+    """Return a learner's page. `sent` has the fields of a response's correction, and `error` why it was refused."""
     await _require_known_learner(ctx, learner)
     client, course = ctx.client, ctx.course.name
     responses = psy.ListResponsesRequest(course=course, learner=learner, page_size=PAGE_SIZE // 2, page_token=after)
@@ -88,7 +94,8 @@ async def learner(ctx: InCourse, learner: str, after: str = "") -> Response:
     )
     by_concept = {one.concept: one for one in state.mastery}
     shown = {"state": state, "due": [by_concept[concept] for concept in state.due], "history": history}
-    return await ctx.page("learners/one.html", learner=learner, after=after, sessions=sessions, **shown)
+    shown |= {"after": after, "sessions": sessions, "sent": sent, "error": error}
+    return await ctx.page("learners/one.html", 400 if error else 200, learner=learner, **shown)
 
 
 @router.get("/courses/{course:id}/learners/{learner:id}/export")

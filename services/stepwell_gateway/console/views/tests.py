@@ -6,11 +6,10 @@ from fastapi import APIRouter, Response
 
 from stepwell.client import CallError
 from stepwell.client.wording.outcomes import INTERACTIVE_TIMEOUT, LATE, RESUMED
-from stepwell.course.grading.marking import mark
 from stepwell.errors import InputError
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_gateway.console import forms
-from stepwell_gateway.console.bank_cache import bank_cache
+from stepwell_gateway.console.asked_questions import asked_questions
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 
 router = APIRouter(prefix="/courses/{course:id}/tests")
@@ -71,20 +70,8 @@ async def _session_page(
         error, notice = "", LATE
     template = "tests/result.html" if test.stop_reason else "tests/question.html"
     status, reply = 400 if error else 200, forms.rejected_reply(given, test.version)
-    shown = {"test": test, "typed": reply, "feedback": await _feedback(ctx, test)}
+    shown = {"test": test, "typed": reply, "put": await asked_questions(ctx, test)}
     return await ctx.page(template, status, error=error, notice=notice, **shown)
-
-
-async def _feedback(ctx: PageContext, test: cat.Test) -> dict[str, tuple[tuple[str, ...], object]]:
-    """Return the author's feedback on each reply of a finished test, with its HTML, if the key may read content."""
-    if not (test.stop_reason and ctx.may("StreamContent") and any(asked.reply for asked in test.asked)):
-        return {}
-    bank = await bank_cache(ctx).bank(ctx)
-    items = [(asked, bank.items[asked.item].item) for asked in test.asked if asked.item in bank.items]
-    return {
-        item.id: (mark(item.question, asked.reply).feedback if item.marking and not item.doubt else (), item.html)
-        for asked, item in items
-    }
 
 
 @router.post("/{test_id:id}")

@@ -22,6 +22,13 @@ TEST_ENDS = {
     cat.STOP_REASON_ENDED: "ended early",
     cat.STOP_REASON_EXPIRED: "left idle for too long",
 }
+DECISIONS = {cat.DECISION_PASS: "pass", cat.DECISION_FAIL: "fail", cat.DECISION_UNSURE: "unsure"}
+RESCORING_CAUSES = {
+    cat.RESCORING_CAUSE_KEY: "key corrected",
+    cat.RESCORING_CAUSE_VOIDED: "voided",
+    cat.RESCORING_CAUSE_RESTORED: "restored",
+    cat.RESCORING_CAUSE_REGRADED: "regraded",
+}
 PATH_ENDS = {
     paths.PATH_END_GOALS_MASTERED: "goals mastered",
     paths.PATH_END_BANK_EXHAUSTED: "bank exhausted",
@@ -88,7 +95,12 @@ def selector_fallback_note(test: cat.Test) -> str:
 def remarks(asked: cat.AskedItem) -> list[str]:
     """Return labels for what was unusual about a question of a finished test."""
     is_trial = asked.audit.purpose == cat.PURPOSE_TRIAL
-    found = {"on trial": is_trial, "not scored": asked.unscored, "seen before": asked.audit.repeat}
+    found = {
+        "on trial": is_trial,
+        "voided": asked.voided,
+        "not scored": asked.unscored,
+        "seen before": asked.audit.repeat,
+    }
     return [remark for remark, holds in found.items() if holds]
 
 
@@ -103,6 +115,18 @@ def total(scores: Sequence[float]) -> str:
 
 def test_total(test: cat.Test) -> str:
     return total([asked.score for asked in test.asked if not asked.unscored] + [0] * test.result.unreached)
+
+
+def percent_sentence(test: cat.Test) -> str:
+    """Return what a finished test's percentage means, with its interval."""
+    percent, margin = test.result.percent, test.result.percent_margin
+    if not margin:
+        return f"The test covered every item that it could ask, so {percent:.0f}% is its actual score."
+    low, high = max(percent - margin, 0), min(percent + margin, 100)
+    return (
+        f"On all the items that this test could ask, the learner would score about {percent:.0f}% "
+        f"(95% interval {low:.0f}% to {high:.0f}%)."
+    )
 
 
 def percentile_sentence(test: cat.Test) -> str:
@@ -132,7 +156,7 @@ def cautions(test: cat.Test) -> list[str]:
     """Return sentences on what makes a finished test's estimate less trustworthy."""
     result = test.result
     counts = {
-        "Questions not reached in the timed test, and counted as wrong": result.unreached,
+        "Questions not reached, and counted as wrong": result.unreached,
         "Questions that the learner had seen before": result.repeats,
         "Scored questions that are not calibrated, so their difficulty is a guess": result.uncalibrated_questions,
     }

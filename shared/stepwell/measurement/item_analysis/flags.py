@@ -15,6 +15,7 @@ from stepwell.measurement.item_analysis.distractors import OptionStatistics
 from stepwell.measurement.item_analysis.fit_statistics import ItemFitStatistics
 
 WRONG_KEY = "probably keyed wrongly"
+SUGGESTED_KEY = "suggested key: "
 MISFIT = "does not fit the model"
 
 _ALPHA, _Z = 0.05, 1.645
@@ -62,7 +63,7 @@ def all_flags(
     misfit = enough & _misfits(statistics)
     flags = []
     for item, (given, option) in enumerate(zip(calibration.flags, suggested, strict=True)):
-        key = (WRONG_KEY, f"suggested key: {option.label}") if option else (WRONG_KEY,) * bool(backward[item])
+        key = (WRONG_KEY, SUGGESTED_KEY + option.label) if option else (WRONG_KEY,) * bool(backward[item])
         found = [*key, *given, *[FLAT] * bool(flat[item])]
         if misfit[item] and not key and FLAT not in found:
             found.append(MISFIT)
