@@ -117,7 +117,8 @@ def test_practice_gives_feedback_until_the_goal_is_mastered(school, ann):
 
 def test_the_tutor_leads_through_the_problems(school, ann):
     page = ann.start(school.assign(problems=PROBLEMS), "Start")
-    assert "Add 4 three times." in (page := page.press("Hint", do="hint")).text
+    page = page.press("Hint", do="hint")
+    assert "Add 4 three times." in page.text
     assert "Write a reply" in page.press("Send").text
     page = page.press("Send", reply="12").press("Send", reply="17")
     assert re.search("1 of 2 problems solved.*Type 101", ann.open(page.address.rpartition("/problems")[0]).text)
