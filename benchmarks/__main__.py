@@ -20,6 +20,7 @@ BENCHMARKS = (
     "benchmarks.serving.importing",
     "benchmarks.serving.storage",
     "benchmarks.serving.growth",
+    "benchmarks.serving.classes",
     "benchmarks.serving.scaling",
     "benchmarks.serving.capacity",
     "benchmarks.serving.chaos",

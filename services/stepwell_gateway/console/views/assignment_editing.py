@@ -26,7 +26,7 @@ _CONFLICTS = {
         "Somebody changed this assignment while you had it open, so nothing was saved. Save again to replace their "
         "changes with what you see here."
     ),
-    StatusCode.ALREADY_EXISTS: "This form was saved once already, with other entries. Save again to go ahead with these.",
+    StatusCode.ALREADY_EXISTS: "This form was saved once already, with other entries. Save again to use these.",
 }
 
 router = APIRouter(prefix="/courses/{course:id}/assignments")
@@ -113,9 +113,14 @@ async def _form_of(ctx: PageContext, assignment_id: str, then: str) -> _Form:
 
 @router.get("/new")
 async def new(
-    ctx: InCourse, kind: Literal["test", "practice", "problems"] = "test", term: str = "", then: str = ""
+    ctx: InCourse,
+    kind: Literal["test", "practice", "problems"] = "test",
+    term: str = "",
+    then: str = "",
+    goal: str = "",
 ) -> Response:
-    return await (await _new_form(ctx, kind, term, then)).page(form_fields.NEW, is_fresh=True)
+    fields = form_fields.NEW | ({"concept.0": goal} if goal else {})
+    return await (await _new_form(ctx, kind, term, then)).page(fields, is_fresh=True)
 
 
 @router.post("/new")

@@ -62,7 +62,9 @@ def by_headings(header: Row, rows: Sequence[Row]) -> Columns:
         learner = max(candidates, key=lambda column: sum(bool(row[column]) for row in rows))
     else:
         others = (n for n in range(len(keys)) if n not in (*first, *last, *whole, *groups) and _holds_ids(rows, n))
-        learner = next(others, next(iter([*people, *whole]), -1))
+        # Names are the ids only where no column is meant to hold them.
+        empty = [keys.index(key) for key in _IDS if key in keys]
+        learner = next(others, next(iter([*empty, *people, *whole]), -1))
     name = first + (last or whole) if first else whole or last or people[:1]
     return Columns(learner, [column for column in name if column != learner], groups)
 

@@ -41,10 +41,9 @@ def read_class_list(text: str, notes: list[str]) -> list[ListedLearner]:
     if start := _header_number(rows):
         header = rows[start]
         _note_skipped(notes, [row for number, row in rows.items() if number < start], "above the header")
-        rows = {number: row for number, row in rows.items() if number > start and row != header}
+        rows = _without_totals({n: row for n, row in rows.items() if n > start and row != header}, notes)
     else:
-        header, rows = None, _without_titles(_spread(rows), notes)
-    rows = _without_totals(rows, notes)
+        header, rows = None, _without_titles(_spread(_without_totals(rows, notes)), notes)
     if not rows:
         raise InputError("The list has no learner. Give one id on each line, and after it any name and groups.")
     body = list(rows.values())
