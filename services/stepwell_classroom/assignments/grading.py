@@ -17,6 +17,7 @@ from stepwell_classroom.assignments import rules
 from stepwell_classroom.assignments.store import read_grades
 from stepwell_classroom.assignments.tables import attempts, grades
 from stepwell_classroom.classes.rankings import rank_grades
+from stepwell_classroom.deliveries.events import queue_grade_events
 from stepwell_classroom.platforms.scores import queue_scores
 
 _OF_LEARNERS = keyed_query(select(attempts), attempts.c.learner)
@@ -73,6 +74,7 @@ def regrade(transaction: Transaction, assignment: Assignment, learners: Collecti
     if changed := [grade for grade in made if grade != stored.get(grade.learner)]:
         upsert(connection, grades, [key | _row(grade, created[grade.learner]) for grade in changed])
         rank_grades(transaction, assignment, changed)
+        queue_grade_events(transaction, assignment, changed, stored)
         if transaction.now >= rules.scores_from(assignment):
             queue_scores(transaction, assignment, changed)
 

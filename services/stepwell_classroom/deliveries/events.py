@@ -69,8 +69,11 @@ class _Subscriptions:
         enqueue_once(transaction, (delivery for batch in batches for delivery in batch))
 
 
-def queue_grade_events(transaction: Transaction, assignment: Assignment, grades: Sequence[Grade]) -> None:
-    """Tell the course's webhooks of grades whose scores have changed."""
+def queue_grade_events(
+    transaction: Transaction, assignment: Assignment, grades: Sequence[Grade], before: Mapping[str, Grade]
+) -> None:
+    """Tell the course's webhooks of the grades whose scores differ from those `before`, which are by learner."""
+    grades = [grade for grade in grades if grade.changed != before.get(grade.learner, Grade()).changed]
     course, now = assignment.course, transaction.now
     if not grades or not (wanted := _Subscriptions(transaction.connection, [course])).want(course, EventType.GRADE):
         return
