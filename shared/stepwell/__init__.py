@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from stepwell.course.items import Item
     from stepwell.course.log import Log
     from stepwell.errors import InputError
-    from stepwell.measurement.ability import Abilities, abilities
-    from stepwell.measurement.calibration import Calibration, calibrate
+    from stepwell.measurement.ability import Abilities
+    from stepwell.measurement.calibration import Calibration
     from stepwell.measurement.irt import ItemParameters
+    from stepwell.notebook import Analysis, Trace, abilities, analyze, calibrate, trace
 
 __all__ = [
     "Abilities",
+    "Analysis",
     "Calibration",
     "CallError",
     "Client",
@@ -29,9 +31,12 @@ __all__ = [
     "Item",
     "ItemParameters",
     "Log",
+    "Trace",
     "abilities",
+    "analyze",
     "calibrate",
     "read_course",
+    "trace",
 ]
 
 _MODULES = {
@@ -45,9 +50,8 @@ _MODULES = {
     "Item": "stepwell.course.items",
     "ItemParameters": "stepwell.measurement.irt",
     "Log": "stepwell.course.log",
-    "abilities": "stepwell.measurement.ability",
-    "calibrate": "stepwell.measurement.calibration",
     "read_course": "stepwell.course.files",
+    **dict.fromkeys(("Analysis", "Trace", "abilities", "analyze", "calibrate", "trace"), "stepwell.notebook"),
 }
 
 

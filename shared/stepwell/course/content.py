@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import networkx as nx
+import polars as pl
 
+from stepwell.course.frames import Tabular
 from stepwell.course.grading.keys import rekeyed, with_choices
 from stepwell.course.grading.marking import blind_score
 from stepwell.course.items import Item
@@ -20,7 +22,7 @@ GENERAL = "general"
 
 
 @dataclass(frozen=True)
-class Content:
+class Content(Tabular):
     """The items, and `(prerequisite, concept)` pairs. A repeated item or a cycle raises `InputError`.
 
     `images` has the pictures that the items' HTML names.
@@ -88,6 +90,12 @@ class Content:
         return replace(
             self, items=tuple(same if same and (same is item or same == item) else item for item, same in pairs)
         )
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return a row for each item. A table cannot hold steps, scaffolds, markings or HTML."""
+        from stepwell.course.files.result_tables import item_table
+
+        return item_table(self)
 
     def merge(self, changes: "Content") -> "Content":
         """Return the content with the items of `changes` added or updated by id, and its prerequisites if it has any.

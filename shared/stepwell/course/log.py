@@ -4,14 +4,18 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from stepwell.arrays import Codes, Floats, Indices, Mask
+from stepwell.course.frames import pandas_frame
 from stepwell.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RIGHT_FROM = 0.5
 """A score of this much or more counts as right."""
@@ -106,6 +110,16 @@ class Log:
     def __len__(self) -> int:
         return len(self.score)
 
+    def to_polars(self, *, wide: bool = False) -> pl.DataFrame:
+        """Return a row for each response, or if `wide`, a row for each learner with their first attempts' scores."""
+        from stepwell.course.files.result_tables import log_table, wide_table
+
+        return wide_table(self) if wide else log_table(self)
+
+    def to_pandas(self, *, wide: bool = False) -> "pd.DataFrame":
+        """Return what `to_polars` does, as a pandas frame."""
+        return pandas_frame(self.to_polars(wide=wide))
+
     def where(self, keep: Mask) -> "Log":
         """Return the responses where `keep` is true. The lists of ids stay whole, so indices keep their meaning."""
         return self._at(keep, None if self.details is None else self.details.filter(pl.Series(keep)))
@@ -178,7 +192,8 @@ def _factorize_ids(name: str, ids: list[str] | pl.Series) -> tuple[tuple[str, ..
     if isinstance(ids, str):
         raise InputError(f"Log.of: {name} is one string. Give a list, with an id for each response.")
     try:
-        column = pl.Series(ids, dtype=pl.String)
+        # polars would need pyarrow for a column of pandas.
+        column = pl.Series(ids if isinstance(ids, list | pl.Series | np.ndarray) else list(ids), dtype=pl.String)
     except (TypeError, ValueError, pl.exceptions.PolarsError):
         raise InputError(f"Log.of: {name} holds something other than text. Give each id as a string.") from None
     distinct = column.unique(maintain_order=True)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from stepwell.arrays import Floats
+from stepwell.course.frames import Tabular
 from stepwell.course.log import Log
 from stepwell.measurement.estimation.likelihood import log_likelihoods
 from stepwell.measurement.estimation.posterior import LearnerPosteriors, ResponsePatterns
@@ -16,11 +18,18 @@ ABILITY_LIMIT = 8.0
 
 
 @dataclass(frozen=True, eq=False)
-class Abilities:
+class Abilities(Tabular):
     """The posterior mean and standard deviation of each learner's ability."""
 
     theta: Floats
     se: Floats
+    learner_ids: tuple[str, ...]
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return the columns `learner`, `theta` and `se`."""
+        return pl.DataFrame(
+            {"learner": pl.Series(self.learner_ids, dtype=pl.String), "theta": self.theta, "se": self.se}
+        )
 
 
 def abilities(log: Log, parameters: ItemParameters) -> Abilities:
@@ -44,4 +53,5 @@ def abilities(log: Log, parameters: ItemParameters) -> Abilities:
     )
     posteriors.update(log_likelihoods(levels, point, posteriors.grid.nodes))
     silent = answers.lengths == 0
-    return Abilities(np.where(silent, 0.0, posteriors.mean), np.where(silent, 1.0, np.sqrt(posteriors.variance)))
+    theta, se = np.where(silent, 0.0, posteriors.mean), np.where(silent, 1.0, np.sqrt(posteriors.variance))
+    return Abilities(theta, se, log.learner_ids)

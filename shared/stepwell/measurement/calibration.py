@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from stepwell.arrays import Floats, Indices
+from stepwell.course.frames import Tabular
 from stepwell.course.items import Parameters, Threshold
 from stepwell.course.log import RIGHT_FROM, Log
 from stepwell.errors import InputError
@@ -41,7 +43,7 @@ class NoAnchors(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(Tabular):
     """A fit of item `parameters`. The standard errors, `responses` and `flags` follow the log's `item_ids`.
 
     `responses` counts first attempts, and `flags` say in words what is amiss. `log_likelihood` is marginal, and leaves
@@ -69,6 +71,26 @@ class Calibration:
     def is_plausible(self) -> bool:
         """Whether `sd` is believable. Anchors that do not fit the responses make it very small or very large."""
         return 0.2 < self.sd < 5
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return a row for each item, with the columns that `stepwell calibrate` writes."""
+        return self.table("3pl" if self.se_c.any() else "", {})
+
+    def table(self, model: str, full_marks: Mapping[str, float]) -> pl.DataFrame:
+        """Return a row for each item. The columns that every item `model` has come first."""
+        from stepwell.course.files.result_tables import parameter_table
+
+        table = parameter_table(self.parameters.by_id(), graded=model == "graded")
+        flags = pl.Series(["; ".join(flags) or None for flags in self.flags], dtype=pl.String)
+        columns = {"se_a": self.se_a, "se_b": self.se_b, "responses": self.responses, "flags": flags}
+        errors = {f"se_b{n}": column for n, column in enumerate(self.se_thresholds.T, 1) if f"b{n}" in table.columns}
+        if model == "3pl":
+            errors["se_c"] = self.se_c
+        if full_marks:
+            most = [full_marks.get(item) for item in self.parameters.ids]
+            table = table.with_columns(max=pl.Series(most, dtype=pl.Float64))
+        parts = table[:, :4], pl.DataFrame(columns), table[:, 4:], pl.DataFrame(errors)
+        return pl.DataFrame([column for part in parts for column in part]).fill_nan(None)
 
 
 def calibrate(

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
 from stepwell.arrays import Floats, Indices
+from stepwell.course.frames import Tabular
 from stepwell.course.items import Item, Parameters, Threshold
 from stepwell.measurement.estimation.score_levels import ScoreLevels
 
 
 @dataclass(frozen=True, eq=False)
-class ItemParameters:
+class ItemParameters(Tabular):
     """The curves of the items `ids`: `P = c + (1 - c) / (1 + exp(-a (theta - b)))`, with ability N(0, 1).
 
     `a` is discrimination, `b` difficulty and `c` guessing, each an array in the order of `ids`. `thresholds` has an
@@ -43,6 +45,12 @@ class ItemParameters:
     def by_id(self) -> dict[str, Parameters]:
         columns = self.a.tolist(), self.b.tolist(), self.c.tolist(), self.thresholds or [()] * len(self)
         return dict(zip(self.ids, map(Parameters, *columns), strict=True))
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return the columns `item`, `a`, `b` and `c`, and with graded items also `b1`, `score1` and so on."""
+        from stepwell.course.files.result_tables import parameter_table
+
+        return parameter_table(self.by_id())
 
     def take(self, items: Indices) -> "ItemParameters":
         chosen = items.tolist()

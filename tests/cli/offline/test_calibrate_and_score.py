@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from stepwell.course.files import read_parameters, write_table
-from stepwell.course.files.writer import parameter_table
+from stepwell.course.files.result_tables import parameter_table
 from stepwell.measurement.irt import ItemParameters
 from tests.measurement.irt_cases import answer_matrix, bank, mixed_bank, plain_abilities, random_bank
 from tests.support.calls import unique

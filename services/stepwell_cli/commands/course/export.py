@@ -67,7 +67,7 @@ def _export_course(course: str, out: Path, bank: Path | None, items: Path | None
     from stepwell.client.courses import fetch_bank, fetch_log, fetch_model
     from stepwell.course.content import Content
     from stepwell.course.files import write_bank, write_log, write_table
-    from stepwell.course.files.writer import parameter_table
+    from stepwell.course.files.result_tables import parameter_table
     from stepwell.course.log import Log
     from stepwell.measurement.irt import ItemParameters
     from stepwell_cli.server_calls import with_client

@@ -1,22 +1,16 @@
 """`stepwell calibrate`: item parameters from a log."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from stepwell_cli.options.output_paths import check_table_destination
 from stepwell_cli.options.shared import Bank, Columns, Json, LogFile, Prerequisites, column_roles
 from stepwell_cli.output import print_written, progress
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from stepwell.measurement.calibration import Calibration
 
 
 class ItemModelChoice(StrEnum):
@@ -88,7 +82,7 @@ def calibrate(
             raise calibration.NoAnchors(f"{anchor} and {log}: {error}{lacking}") from error
         fit = replace(fit, flags=item_flags(course.log, course.content, fit))
     items = fit.parameters
-    write_table(_calibration_table(fit, model, course.full_marks), out)
+    write_table(fit.table(model.value, course.full_marks), out)
 
     anchored = sum(item.id in items.index for item in anchors)
     used = int(fit.responses.sum())
@@ -128,23 +122,3 @@ def calibrate(
     for flag, count in flagged.most_common():
         summary += f"\nFlagged '{flag}': {count:,} of {len(items):,} items."
     print_written(json, figures, summary, notes, out)
-
-
-def _calibration_table(fit: "Calibration", model: ItemModelChoice, full_marks: Mapping[str, float]) -> "pl.DataFrame":
-    """Return a row for each item. The columns that every item model has come first."""
-    import polars as pl
-
-    from stepwell.course.files.writer import parameter_table
-
-    table = parameter_table(fit.parameters.by_id(), graded=model == ItemModelChoice.GRADED)
-    flags = pl.Series(["; ".join(flags) or None for flags in fit.flags], dtype=pl.String)
-    columns = {"se_a": fit.se_a, "se_b": fit.se_b, "responses": fit.responses, "flags": flags}
-    errors = {f"se_b{n}": column for n, column in enumerate(fit.se_thresholds.T, 1) if f"b{n}" in table.columns}
-    if model == ItemModelChoice.THREE_PL:
-        errors["se_c"] = fit.se_c
-    if full_marks:
-        table = table.with_columns(
-            max=pl.Series([full_marks.get(item) for item in fit.parameters.ids], dtype=pl.Float64)
-        )
-    parts = table[:, :4], pl.DataFrame(columns), table[:, 4:], pl.DataFrame(errors)
-    return pl.DataFrame([column for part in parts for column in part]).fill_nan(None)

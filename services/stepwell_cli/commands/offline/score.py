@@ -29,8 +29,6 @@ def score(
 
     Example: stepwell score answers.csv --items items.csv --out abilities.csv
     """
-    import polars as pl
-
     from stepwell.course.files import read_course, read_full_marks, read_parameters, write_table
     from stepwell.course.files.unmatched_ids import list_with_nearest
     from stepwell.course.wording import quote_list
@@ -56,7 +54,7 @@ def score(
                 f"{named}. Use the same ids in both."
             )
         found = abilities(course.log, parameters)
-    write_table(pl.DataFrame({"learner": course.log.learner_ids, "theta": found.theta, "se": found.se}), out)
+    write_table(found.to_polars(), out)
 
     notes = [*course.notes, *item_notes]
     if unknown:

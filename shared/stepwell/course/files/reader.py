@@ -12,6 +12,7 @@ from stepwell.course.files.banks.reader import read_bank_and_table_ids
 from stepwell.course.files.logs.log_file import LogFile
 from stepwell.course.files.logs.reader import read_log
 from stepwell.course.files.logs.reply_scoring import KeysMissing
+from stepwell.course.files.tabular.frames import Frame, Source, source_of
 from stepwell.course.files.unmatched_ids import compare_concepts, list_with_nearest
 from stepwell.course.items import Item
 from stepwell.course.log import Log
@@ -39,15 +40,15 @@ class Course:
 
 
 def read_course(
-    log: Path | str | None,
+    log: "Path | str | Frame | None",
     *,
     columns: Mapping[str, str] | None = None,
-    bank: Path | str | None = None,
-    prerequisites: Path | str | None = None,
+    bank: "Path | str | Frame | None" = None,
+    prerequisites: "Path | str | Frame | None" = None,
     full_marks: Mapping[str, float] | None = None,
     calibrated: Iterable[Item] = (),
 ) -> Course:
-    """Read a course's files, any of which may be left out.
+    """Read a course's files, any of which may be left out, or be a pandas or polars frame.
 
     `log` is a table of responses or a platform's export, `bank` a file or folder of items, and `prerequisites` a table
     of links that replace the bank's. `columns` maps a role, such as `learner`, to the log's column, where the usual
@@ -61,27 +62,33 @@ def read_course(
 
 
 def read_course_and_columns(
-    log: Path | str | None,
+    log: "Path | str | Frame | None",
     *,
     columns: Mapping[str, str] | None = None,
-    bank: Path | str | None = None,
-    prerequisites: Path | str | None = None,
+    bank: "Path | str | Frame | None" = None,
+    prerequisites: "Path | str | Frame | None" = None,
     full_marks: Mapping[str, float] | None = None,
     calibrated: Iterable[Item] = (),
 ) -> tuple[Course, dict[str, str]]:
     """Return what `read_course` does, and the column of the log that was taken for each role."""
+    given = {"log": log, "bank": bank, "prerequisites": prerequisites}
+    log_source, bank_source, links_source = (
+        None if one is None else source_of(one, what) for what, one in given.items()
+    )
     notes: list[str] = []
-    content, tabled = (Content(), frozenset[str]()) if bank is None else read_bank_and_table_ids(Path(bank), notes)
+    content, tabled = (
+        (Content(), frozenset[str]()) if bank_source is None else read_bank_and_table_ids(bank_source, notes)
+    )
     read = LogFile(Log.of([], [], []), {}, {})
-    if log is not None:
+    if log_source is not None:
         by_id, levels = {item.id: item for item in content.items}, credit_levels((*content.items, *calibrated))
         try:
-            read = read_log(Path(log), columns or {}, by_id, full_marks, levels, notes)
+            read = read_log(log_source, columns or {}, by_id, full_marks, levels, notes)
         except KeysMissing as error:
-            lacking = _describe_missing(content, error.ids, Path(log), Path(bank)) if bank else ""
-            raise InputError(f"{error} {bank} lacks {lacking}." if lacking else str(error)) from None
-        if bank is not None and len(read.log):
-            _compare_items(content, read, Path(log), Path(bank), notes)
+            lacking = _describe_missing(content, error.ids, log_source, bank_source) if bank_source else ""
+            raise InputError(f"{error} {bank_source} lacks {lacking}." if lacking else str(error)) from None
+        if bank_source and len(read.log):
+            _compare_items(content, read, log_source, bank_source, notes)
     elif columns:
         raise InputError("--column names the columns of a log, and no log was given. Give one, or leave the flag out.")
     items = [replace(item, concepts=item.concepts or read.concepts.get(item.id, ())) for item in content.items]
@@ -90,12 +97,12 @@ def read_course_and_columns(
     items = [replace(item, answer=read.keys[item.id]) if item.id in read.keys else item for item in items]
     tabled |= read.keys.keys() - content.item_index.keys()
     links = content.prerequisites
-    if prerequisites is not None:
+    if links_source:
         if links:
-            notes.append(f"{Path(prerequisites).name} replaces the bank's {pluralize(len(links), 'prerequisite')}.")
-        links = read_prerequisites(Path(prerequisites), notes)
+            notes.append(f"{links_source.name} replaces the bank's {pluralize(len(links), 'prerequisite')}.")
+        links = read_prerequisites(links_source, notes)
     content = replace(content, items=tuple(items), prerequisites=links)
-    _compare_concepts(content, prerequisites or bank, prerequisites is not None, notes)
+    _compare_concepts(content, links_source or bank_source, links_source is not None, notes)
     if content.assumed_prerequisites:
         notes.append(
             f"Assumed {pluralize(len(content.assumed_prerequisites), 'prerequisite')} from the order of the lessons. "
@@ -108,7 +115,7 @@ def read_course_and_columns(
     return Course(content, read.log, tuple(notes), read.numbered, read.full_marks, flaws, tabled), read.columns
 
 
-def _describe_missing(bank: Content, ids: Collection[str], log_path: Path, bank_path: Path) -> str:
+def _describe_missing(bank: Content, ids: Collection[str], log_path: Source, bank_path: Source) -> str:
     """Describe the log's items that the bank lacks, or return "". Raise if it lacks them all."""
     if not (unknown := [name for name in ids if name not in bank.item_index]):
         return ""
@@ -123,7 +130,7 @@ def _describe_missing(bank: Content, ids: Collection[str], log_path: Path, bank_
     return f"{len(unknown):,} of the log's {pluralize(len(ids), 'item')}: {named}"
 
 
-def _compare_items(bank: Content, read: LogFile, log_path: Path, bank_path: Path, notes: list[str]) -> None:
+def _compare_items(bank: Content, read: LogFile, log_path: Source, bank_path: Source, notes: list[str]) -> None:
     if lacking := _describe_missing(bank, read.concepts, log_path, bank_path):
         notes.append(f"{bank_path.name} lacks {lacking}. They were added with no key or text.")
     answered = set(read.log.item_ids)
@@ -138,7 +145,7 @@ def _compare_items(bank: Content, read: LogFile, log_path: Path, bank_path: Path
         )
 
 
-def _compare_concepts(content: Content, source: Path | str | None, is_own_file: bool, notes: list[str]) -> None:
+def _compare_concepts(content: Content, source: Source | None, is_own_file: bool, notes: list[str]) -> None:
     """Note the prerequisites' concepts that no item has, and the items that have no concept.
 
     Raise if no concept matches, unless the links are in a bank with no concepts, and so may be for a stored course.

@@ -13,24 +13,21 @@ import numpy as np
 import polars as pl
 import yaml
 
-from stepwell.arrays import Floats
 from stepwell.course.atomic_write import atomic_write
 from stepwell.course.content import Content
 from stepwell.course.files.banks.html_items import to_html
 from stepwell.course.files.banks.moodle.xml_writer import write_moodle_xml
 from stepwell.course.files.banks.question_entry import marking_keys
 from stepwell.course.files.banks.schema import FORMAT
-from stepwell.course.files.logs.response_ids import response_ids
+from stepwell.course.files.result_tables import log_table
 from stepwell.course.files.tabular.formula_escaping import escape_formulas
-from stepwell.course.files.tabular.values import join_concepts
-from stepwell.course.items import Item, Parameters, Step
-from stepwell.course.log import Log, Outcome
+from stepwell.course.items import Item, Step
+from stepwell.course.log import Log
 from stepwell.errors import InputError
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_CALENDAR = (631_152_000, 2.5e11)
-"""Seconds from 1990 to the year 9892. Times outside this span are in their source's own units."""
+_TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
 def check_table_path(path: Path) -> None:
@@ -86,47 +83,9 @@ def write_parts(parts: Iterable[pl.DataFrame], path: Path) -> None:
             pl.scan_parquet(pieces, glob=False).sink_parquet(draft)
 
 
-def parameter_table(items: Mapping[str, Parameters], *, graded: bool = False) -> pl.DataFrame:
-    """Return the columns `item,a,b,c`; if `graded`, or any item has thresholds, also `b1,...` and `score1,...`.
-
-    A right/wrong item then repeats its `b` as `b1`, and has no scores.
-    """
-    rows = items.values()
-    columns: dict[str, list[float | None]] = {name: [getattr(row, name) for row in rows] for name in "abc"}
-    most = max((len(row.thresholds) for row in rows), default=0) or int(graded)
-    steps = [[level.b for level in row.thresholds] or [row.b] for row in rows]
-    scores = [[level.score for level in row.thresholds] for row in rows]
-    for name, values in (("b", steps), ("score", scores)):
-        columns |= {f"{name}{n + 1}": [row[n] if n < len(row) else None for row in values] for n in range(most)}
-    schema = {"item": pl.String, **dict.fromkeys(columns, pl.Float64)}
-    return pl.DataFrame({"item": list(items), **columns}, schema=schema)
-
-
 def write_log(log: Log, path: Path, content: Content | None = None) -> None:
     """Write a row a response. A column that would say nothing is left out."""
-    details = log.details if log.details is not None else pl.DataFrame()
-    columns = {
-        "learner": pl.Series(log.learner_ids, dtype=pl.String).gather(log.learner),
-        "item": pl.Series(log.item_ids, dtype=pl.String).gather(log.item),
-        "score": pl.Series(log.score),
-    }
-    if content is not None and any(item.concepts for item in content.items):
-        concepts = {item.id: join_concepts(item.concepts) for item in content.items if item.concepts}
-        columns["concept"] = pl.Series([concepts.get(item) for item in log.item_ids], dtype=pl.String).gather(log.item)
-    if not np.isnan(log.time).all():
-        columns["time"] = _time_column(log.time)
-    if _has_identical_responses(log):
-        # Without ids, the reader would take these for one response exported twice.
-        columns["id"] = pl.Series(response_ids(log))
-    elif "id" in details.columns:
-        columns["id"] = details["id"]
-    if (log.outcome != Outcome.ANSWERED).any():
-        words = {outcome.value: outcome.name.lower().replace("_", " ") for outcome in Outcome}
-        columns["outcome"] = pl.Series(log.outcome).replace_strict(words)
-    if log.assisted.any():
-        columns["assisted"] = pl.Series(log.assisted)
-    columns |= {name: details[name] for name in ("reply", "origin", "step", "trial") if name in details.columns}
-    write_table(pl.DataFrame(columns), path)
+    write_table(log_table(log, content).with_columns(pl.selectors.datetime().dt.to_string(_TIME_FORMAT)), path)
 
 
 def write_bank(content: Content, path: Path, notes: list[str] | None = None) -> None:
@@ -166,18 +125,6 @@ def _to_builtins(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_to_builtins(inner) for inner in value]
     return value.item() if isinstance(value, np.generic) else value
-
-
-def _time_column(seconds: Floats) -> pl.Series:
-    if _CALENDAR[0] <= np.nanmin(seconds) and np.nanmax(seconds) < _CALENDAR[1]:
-        moments = pl.Series(np.rint(seconds * 1e6), nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
-        return moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
-    return pl.Series(seconds, nan_to_null=True)
-
-
-def _has_identical_responses(log: Log) -> bool:
-    frame = pl.DataFrame({"learner": log.learner, "item": log.item, "time": log.time.round(6), "score": log.score})
-    return bool(frame.filter(pl.col("time").is_not_nan()).is_duplicated().any())
 
 
 def _escape_frame(frame: pl.DataFrame, *, formulas: bool) -> pl.DataFrame:

@@ -70,7 +70,7 @@ def analyze(log: Log, content: Content, calibration: Calibration) -> ItemAnalysi
         options,
         suggested,
         all_flags(calibration, statistics, suggested),
-        Abilities(theta, se),
+        Abilities(theta, se, tuple(log.learner_ids[learner] for learner in measured)),
         reliability=float(theta.var() / (theta.var() + np.mean(se**2))),
         alpha=_cronbach_alpha(attempts),
     )

@@ -2,7 +2,7 @@ import pytest
 
 from stepwell.course.content import Content
 from stepwell.course.files import read_parameters, write_bank, write_table
-from stepwell.course.files.writer import parameter_table
+from stepwell.course.files.result_tables import parameter_table
 from stepwell.course.items import Item, Parameters
 from tests.measurement.irt_cases import graded
 

@@ -84,8 +84,7 @@ def _id_column(table: TextTable) -> str | None:
 
 def _item_ids(table: TextTable, column: str | None) -> list[str]:
     if column is None:
-        table.note(f"There is no item column, so the rows are items 1 to {len(table):,}.")
-        return [str(number) for number in range(1, len(table) + 1)]
+        return table.row_ids("item").to_list()
     if (blank := table.is_blank(column)).any():
         raise table.error("the item has no id. Give it one, or remove the row.", blank.argmax(), column)
     return table[column].to_list()

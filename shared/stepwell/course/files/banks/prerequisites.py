@@ -7,7 +7,7 @@ import numpy as np
 
 from stepwell.course.content import Content
 from stepwell.course.files.banks.json_yaml import DOCUMENT_SUFFIXES, read_document
-from stepwell.course.files.tabular.formats import read_table
+from stepwell.course.files.tabular.frames import Source, table_of
 from stepwell.course.files.tabular.table import TextTable
 from stepwell.course.files.tabular.values import concept_lists
 from stepwell.course.wording import pluralize, quote_list, quote_text
@@ -21,9 +21,9 @@ _TO = ("concept", "conceptid", "skill", "skillid", "topic", "kc", "dependent", "
 LINK_HEADINGS = frozenset((*_FROM, *_TO))
 
 
-def read_prerequisites(path: Path, notes: list[str]) -> Links:
-    if path.suffix.lower() not in DOCUMENT_SUFFIXES:
-        return table_links(read_table(path, LINK_HEADINGS, notes))
+def read_prerequisites(path: Source, notes: list[str]) -> Links:
+    if not isinstance(path, Path) or path.suffix.lower() not in DOCUMENT_SUFFIXES:
+        return table_links(table_of(path, LINK_HEADINGS, notes))
     items, links = read_document(path, notes)
     if items:
         notes.append(f"{path.name}: Did not use its {pluralize(len(items), 'item')}. To use them, give it as --bank.")

@@ -17,6 +17,7 @@ from stepwell.course.files.banks.published.gsm8k import gsm8k_items, is_gsm8k
 from stepwell.course.files.banks.published.oatutor import read_oatutor
 from stepwell.course.files.limits import OverLimit
 from stepwell.course.files.tabular.formats import read_table
+from stepwell.course.files.tabular.frames import Frame, FrameContent, Source, source_of, table_of
 from stepwell.course.files.unmatched_ids import compare_ids, given_fields
 from stepwell.course.items import Item
 from stepwell.course.wording import pluralize, quote_list, quote_text
@@ -37,13 +38,16 @@ def read_bank(path: Path, notes: list[str]) -> Content:
     return read_bank_and_table_ids(path, notes)[0]
 
 
-def read_bank_and_table_ids(path: Path, notes: list[str]) -> tuple[Content, frozenset[str]]:
+def read_bank_and_table_ids(path: Source, notes: list[str]) -> tuple[Content, frozenset[str]]:
     """Return what `read_bank` does, and the ids of the items that only tables give."""
     bank, tabled = _read_unchecked(path, notes)
     return Content(tuple(map(check_keys, bank.items)), bank.prerequisites, bank.images), tabled
 
 
-def _read_unchecked(path: Path, notes: list[str]) -> tuple[Content, frozenset[str]]:
+def _read_unchecked(path: Source, notes: list[str]) -> tuple[Content, frozenset[str]]:
+    if isinstance(path, FrameContent):
+        items = table_items(path.read_table(BANK_HEADINGS, notes))
+        return Content(items), frozenset(item.id for item in items)
     if problems := read_oatutor(path, notes):
         return problems, frozenset()
     if path.is_dir() or is_archive(path):
@@ -58,14 +62,14 @@ def _is_table(path: Path) -> bool:
     return not (path.is_dir() or is_archive(path) or path.suffix.lower() in DOCUMENT_SUFFIXES or is_export(path))
 
 
-def read_parameters(path: Path | str) -> tuple[tuple[Item, ...], tuple[str, ...]]:
+def read_parameters(source: "Path | str | Frame") -> tuple[tuple[Item, ...], tuple[str, ...]]:
     """Return the items that have parameters, from a table with the columns `item,a,b` or any other bank; and notes."""
-    path = Path(path)
+    path = source_of(source, "parameter")
     notes: list[str] = []
-    if not _is_table(path):
+    if isinstance(path, Path) and not _is_table(path):
         items, among = _read_unchecked(path, notes)[0].items, ""
     else:
-        table = read_table(path, BANK_HEADINGS, notes)
+        table = table_of(path, BANK_HEADINGS, notes)
         items, among = table_items(table, q_matrix=False), f" in {quote_list(table.columns, 12)}"
     ready = tuple(item for item in items if item.parameters is not None)
     if not ready:

@@ -27,6 +27,7 @@ from stepwell.course.files.logs.wide_format import read_wide_log
 from stepwell.course.files.logs.xapi_statements import DEFAULT_VERBS, parse_verbs
 from stepwell.course.files.tabular.decoding import explain_os_errors
 from stepwell.course.files.tabular.formats import FileContent
+from stepwell.course.files.tabular.frames import FrameContent, Source
 from stepwell.course.files.tabular.table import TextTable, heading_key
 from stepwell.course.items import Item
 from stepwell.course.log import Log
@@ -37,7 +38,7 @@ _DATA_SETS = (assistments_export, datashop_export, riiid_export, py_irt_export)
 
 
 def read_log(
-    path: Path,
+    path: Source,
     columns: Mapping[str, str],
     bank: Mapping[str, Item],
     full_marks: Mapping[str, float] | None,
@@ -49,9 +50,10 @@ def read_log(
     `levels` has the full marks that calibrated items' thresholds imply. Beside a bank, a log may have no rows, as
     when a new course is exported.
     """
-    if bank and _is_empty_json_lines(path):
+    if bank and isinstance(path, Path) and _is_empty_json_lines(path):
         return _no_responses(path, notes)
-    export = _read_export(FileContent.of(path, notes), options := dict(columns), bank, notes)
+    source = FileContent.of(path, notes) if isinstance(path, Path) else path
+    export = _read_export(source, options := dict(columns), bank, notes)
     if not len(export.table):
         if bank:
             return _no_responses(path, notes)
@@ -69,16 +71,12 @@ def read_log(
     return replace(read, log=sort_by_time(read.log))
 
 
-def _read_export(source: FileContent, options: dict[str, str], bank: Mapping[str, Item], notes: list[str]) -> LogExport:
-    """Read the file as a table, whatever its layout. This takes the options that it has used out of `options`."""
-    start = source.head(_SAMPLE_BYTES) if source.is_text else b""
-    if is_xapi(start):
-        verbs = parse_verbs(options.pop("verbs", DEFAULT_VERBS))
-        return read_xapi(source.path, source.head(None).decode(), verbs, notes)
-    if layout := detect_layout(start):
-        return read_sequences(source.path, source.head(None).decode(), layout, notes)
-    if is_scanner_file(start):
-        return read_scanner_file(source.path, source.head(None).decode(), notes)
+def _read_export(
+    source: FileContent | FrameContent, options: dict[str, str], bank: Mapping[str, Item], notes: list[str]
+) -> LogExport:
+    """Read the source as a table, whatever its layout. This takes the options that it has used out of `options`."""
+    if isinstance(source, FileContent) and (text := _read_text_export(source, options, notes)):
+        return text
     named = {heading_key(name) for role, name in options.items() if name and role in ROLES}
     table = source.read_table(HEADINGS | named, notes)
     if len(table) and (export := _platform_export(table, options, bank)):
@@ -86,6 +84,17 @@ def _read_export(source: FileContent, options: dict[str, str], bank: Mapping[str
     if table.repeated & {"0", "1"}:
         raise table.error("the first row holds scores, not headings. Add a row above it that names the columns.")
     return LogExport(table, {})
+
+
+def _read_text_export(source: FileContent, options: dict[str, str], notes: list[str]) -> LogExport | None:
+    """Return the file as a long log, if it is in one of the formats that are no table."""
+    start = source.head(_SAMPLE_BYTES) if source.is_text else b""
+    if is_xapi(start):
+        verbs = parse_verbs(options.pop("verbs", DEFAULT_VERBS))
+        return read_xapi(source.path, source.head(None).decode(), verbs, notes)
+    if layout := detect_layout(start):
+        return read_sequences(source.path, source.head(None).decode(), layout, notes)
+    return read_scanner_file(source.path, source.head(None).decode(), notes) if is_scanner_file(start) else None
 
 
 def _platform_export(table: TextTable, options: dict[str, str], bank: Mapping[str, Item]) -> LogExport | None:
@@ -132,6 +141,6 @@ def _is_empty_json_lines(path: Path) -> bool:
         return path.suffix.lower() in (".jsonl", ".ndjson") and path.is_file() and not path.stat().st_size
 
 
-def _no_responses(path: Path, notes: list[str]) -> LogFile:
+def _no_responses(path: Source, notes: list[str]) -> LogFile:
     notes.append(f"{path.name}: There are no responses, so the course has only the bank's items.")
     return LogFile(Log.of([], [], []), {}, {})

@@ -51,8 +51,7 @@ def read_wide_log(table: TextTable, roles: ColumnRoles, bank: Mapping[str, Item]
         table = _drop_blank_learners(table, columns["learner"])
         learner_ids, learner = table.factorize(columns["learner"])
     else:
-        table.note(f"There is no learner column, so the rows are learners 1 to {len(table):,}.")
-        learner_ids, learner = factorize(pl.int_range(1, len(table) + 1, eager=True).cast(pl.String))
+        learner_ids, learner = factorize(table.row_ids("learner"))
 
     text, by_column = factorize(pl.concat([table.raw(column).cast(pl.String) for column in items]))
     item_ids, most = _maxima(items, maxima)

@@ -88,14 +88,15 @@ def _read_parquet(path: Path, source: Path | bytes, notes: list[str]) -> TextTab
         try_reading(path, source, "Split it, or save it as CSV.")
         scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         schema = scan.collect_schema().items()
-        columns = [_as_text(pl.nth(n), dtype).alias(name) for n, (name, dtype) in enumerate(schema)]
+        columns = [as_text(pl.nth(n), dtype).alias(name) for n, (name, dtype) in enumerate(schema)]
         cells = scan.select(columns).collect(engine="streaming")
         return TextTable(path, cells, np.arange(1, cells.height + 1, dtype=np.int32), notes)
     except (Unreadable, pl.exceptions.PolarsError) as error:
         raise InputError(f"{path} is not a readable Parquet file. Export it again. ({error})") from error
 
 
-def _as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+def as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """Return a typed column as the text that a file would have."""
     if dtype.is_nested():
         # The JSON of a struct with one field, less its wrapping.
         text = pl.struct(column.alias("v")).struct.json_encode().str.slice(5).str.strip_suffix("}")

@@ -62,6 +62,8 @@ class TextTable:
     """What `rows` numbers in the file."""
     noun: str = "row"
     """What a row of the table is called in a count."""
+    labels: pl.Series | None = None
+    """For a frame whose rows have numbers of their own: those, by `rows`."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -119,6 +121,14 @@ class TextTable:
         row = int(self.rows[index])
         extra = 0 if self.line_breaks is None else int(np.sum(self.line_breaks < row))
         return f"row {row} (line {row + extra})" if extra else f"{self.unit} {row}"
+
+    def row_ids(self, what: str) -> pl.Series:
+        """Return an id for each row of a table with no column for `what` it is: its label, or its number from 1."""
+        if self.labels is not None:
+            self.note(f"There is no {what} column, so the index gives the {what}s.")
+            return self.labels.gather(self.rows)
+        self.note(f"There is no {what} column, so the rows are {what}s 1 to {len(self):,}.")
+        return pl.int_range(1, len(self) + 1, eager=True).cast(pl.String)
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.path.name}: {text}")
