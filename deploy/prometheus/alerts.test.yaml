@@ -325,13 +325,13 @@ tests:
           - {value: 1, labels: '{alertname="StepwellItemsDrifted", course="leaked"}'}
       - {expr: *firing, eval_time: 40m, exp_samples: []}
 
-  - name: a delivery that waits is reported after an hour, and a score that has failed until it is sent
+  - name: a delivery that waits is reported after an hour, and so are scores that have newly failed
     interval: 1m
     input_series:
       - series: 'stepwell_delivery_age_seconds{kind="webhook"}'
         values: 0+60x69 0x30
       - series: 'stepwell_deliveries{kind="score", status="failed"}'
-        values: 0x69 3x19 0x10
+        values: 1x69 3x19 1x10
       - series: 'stepwell_deliveries{kind="webhook", status="failed"}'
         values: 5x100
     promql_expr_test:

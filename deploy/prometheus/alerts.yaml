@@ -228,14 +228,16 @@ groups:
           runbook: *runbook
 
       - alert: StepwellScoresFailed
-        expr: max by (namespace) (stepwell_deliveries{kind="score", status="failed"}) > 0
+        expr: |
+          max by (namespace) (stepwell_deliveries{kind="score", status="failed"})
+          > min by (namespace) (min_over_time(stepwell_deliveries{kind="score", status="failed"}[6h]))
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "Scores that are missing from a platform's gradebook: {{ $value }}."
           description: >-
-            A platform has refused scores, or was down for three days, and they are no longer tried. A course's
-            Deliveries page says why. Mend the cause, and send them again from there.
+            In the last six hours, scores were refused by a platform or ran out of their three days of tries. A
+            course's Deliveries page says why. Mend the cause, and send them again from there.
           runbook: *runbook
 
   - name: stepwell-language-model
