@@ -26,7 +26,8 @@ def message_to_dict(message: Message) -> dict[str, Any]:
             continue
         value = getattr(message, name)
         if isinstance(value, Mapping):
-            document[name] = dict(sorted(value.items()))
+            entry: Any = field.message_type
+            document[name] = {key: _json_value(entry.fields_by_name["value"], value[key]) for key in sorted(value)}
         else:
             document[name] = [_json_value(field, v) for v in value] if field.is_repeated else _json_value(field, value)
     return document
