@@ -36,6 +36,7 @@ class TestWork:
         for field, _ in settings.ListFields():
             if why := _SET_FOR_EACH_ATTEMPT.get(field.name):
                 raise InputError(f"Leave out the test's {field.name}. {why}.")
+        settings.exclude[:] = [bank.item(item).id for item in settings.exclude]
         if not settings.HasField("max_items"):
             shortest = rules.copy_of(settings)
             shortest.max_items = shortest.min_items = 1
