@@ -8,7 +8,7 @@ from collections.abc import Callable
 import typer
 
 from stepwell.errors import InputError
-from stepwell_cli.commands.admin import database, events, keys, llm, up
+from stepwell_cli.commands.admin import database, events, keys, llm, platforms, up
 from stepwell_cli.commands.course import archive, delete_erase, export, extra_time, imports, models, train
 from stepwell_cli.commands.course.import_ import import_
 from stepwell_cli.commands.course.retire_reserve import reserve, retire
@@ -44,6 +44,7 @@ app.add_typer(archive.archive, name="archive")
 app.add_typer(cohort.cohort, name="cohort")
 app.add_typer(llm.llm, name="llm")
 app.add_typer(keys.keys, name="keys")
+app.add_typer(platforms.platforms, name="platforms")
 app.add_typer(events.events, name="events")
 
 

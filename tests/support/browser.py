@@ -16,6 +16,7 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-gpu",
     "--no-proxy-server",
+    "--test-third-party-cookie-phaseout",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 _REFUSED = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
@@ -73,14 +74,14 @@ class Chromium:
             self._browser.close()
             self._playwright.stop()
 
-    def open(self, site, faults, **options):
-        """A page with cookies of its own. What goes wrong in it is added to `faults`."""
+    def open(self, site, faults, also=(), **options):
+        """A page with cookies of its own, which may `also` call other sites. What goes wrong is added to `faults`."""
         context = self._browser.new_context(base_url=site, **{"viewport": {"width": 1280, "height": 800}} | options)
         context.set_default_timeout(_PATIENCE_MS)
-        page, refused = context.new_page(), set()
+        page, refused, sites = context.new_page(), set(), {urlsplit(one).netloc for one in (site, *also)}
 
         def requested(request):
-            if urlsplit(request.url).scheme != "data" and urlsplit(request.url).netloc != urlsplit(site).netloc:
+            if urlsplit(request.url).scheme != "data" and urlsplit(request.url).netloc not in sites:
                 faults.append(f"A request to {request.url}")
 
         def said(message):
