@@ -61,6 +61,7 @@ nav:
       - guides/tests.md
       - guides/practice.md
       - guides/tutor.md
+      - guides/classes.md
       - guides/simulation.md
       - guides/studies.md
       - guides/llm.md

@@ -22,6 +22,11 @@ def test_what_is_not_assessed_is_not_weak():
     assert standings == [(1, 2, 0, [1, 3]), (0, 3, 1, [1, 3]), (2, 0, 0, [])]
 
 
+def test_one_learners_slip_is_not_the_weakest_concept_of_a_class():
+    many = mastery([[0, 0.4]] * 8, [[1, 4]] + [[0, 4]] * 7)
+    assert [one.concept for one in class_mastery.concept_standings(many)] == [1, 0]
+
+
 def test_the_next_step_is_the_weak_prerequisite_at_the_root():
     graph = nx.DiGraph([("count", "add"), ("add", "times"), ("times", "powers"), ("signs", "powers"), ("idea", "add")])
     concepts = ["count", "signs", "add", "times", "powers"]

@@ -16,6 +16,7 @@ from stepwell.v1.journal_pb2 import RecordChanged
 from stepwell_psychometrics_inference.courses.catalog import CourseCatalog, MeasuredCourse
 from stepwell_psychometrics_inference.learners.states import LearnerStates, invalidate_states, lock_learners
 from stepwell_psychometrics_inference.response_log import import_overlaps
+from stepwell_psychometrics_inference.response_log.announcing import announce_change
 from stepwell_psychometrics_inference.response_log.import_undo import delete_responses
 from stepwell_psychometrics_inference.response_log.journal import row_from_message
 from stepwell_psychometrics_inference.response_log.marks import announce_corrections
@@ -54,6 +55,8 @@ def _apply_to_course(
         if unknown := _restore_learner(connection, measured, event.message):
             yield RejectedEvent(event.record, f"The course has no item {unknown[:50]!r}. Add the item first.")
     announce_corrections(transaction, course, (one.id for event in lacking for one in event.message.responses))
+    if lacking:
+        announce_change(transaction, course)
     for state in {state.id: state for change in changes for state in change.imports}.values():
         _restore_import(connection, measured, state)
     pairs = [({"course": course, "learner": change.learner}, change) for change in changes]

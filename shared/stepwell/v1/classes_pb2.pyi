@@ -1122,7 +1122,9 @@ class GetClassMasteryResponse(_message.Message):
     members: _builtins.int
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetClassMasteryResponse.Concept]:
-        """The weakest first. Those on which nobody is assessed come last."""
+        """The weakest first. Then come those with under a quarter as many assessed members as the best known concept, and
+        last those with none.
+        """
 
     def __init__(
         self,

@@ -5,6 +5,8 @@ import re
 
 import polars as pl
 
+from stepwell.client import Client
+from stepwell.client.archive import load_course, save_course
 from stepwell.course.content import Content
 from stepwell.course.items import Item
 from tests.support.accessibility import findings
@@ -52,6 +54,8 @@ def test_a_pasted_class_gets_links_that_work_with_keys(keyed):
         assert (ada["Learner"], ada["Name"], jose["Groups"]) == ("007", "'=Ada <b>", "Lab B")
         assert jose["Link"] in teacher.get(f"{course}/class/members/a%2Fb").text
 
+        assert teacher.get(f"{course}/learners/007/erase").status_code == 200
+
         scanned = learner.get(jose["Link"] + ".")
         assert (scanned.status_code, "José" in scanned.text, "set-cookie" in scanned.headers) == (200, False, False)
         home = learner.post(jose["Link"]).headers["location"]
@@ -64,6 +68,18 @@ def test_a_pasted_class_gets_links_that_work_with_keys(keyed):
         assert [learner.get(path).status_code for path in (ada["Link"][:-1], "/link/")] == [404, 404]
     with http_to(keyed, keyed.keys["deliver-a"]) as deliver:
         assert deliver.post(f"/v1{course}/links", json={}).status_code == 403
+
+
+async def test_a_link_goes_on_working_when_its_course_moves(running, keyed, http, tmp_path):
+    school = Class(http)
+    path = school.link()
+    async with Client(running.server) as old, Client(keyed.server, key=keyed.keys["all"]) as new:
+        await save_course(old, school.name, tmp_path / "course.zip")
+        await load_course(new, tmp_path / "course.zip", f"{school.name}-copy")
+        with http_to(keyed) as learner:
+            assert learner.post(path).status_code == 404
+            await load_course(new, tmp_path / "course.zip")
+            assert "Ann Archer" in learner.post(path, follow_redirects=True).text
 
 
 def test_the_gradebook_downloads_whole_and_as_it_is_sorted(http):

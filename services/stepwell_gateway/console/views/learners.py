@@ -6,16 +6,18 @@ from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
+from grpc import StatusCode
 
 from stepwell.client.learner_export import export_learner, export_text
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1.cat_pb2 import GetExtraTimeRequest, ListTestsRequest
+from stepwell.v1.classes_pb2 import GetMemberRequest, ListTermsRequest
 from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.tutor_pb2 import ListDialoguesRequest
 from stepwell_gateway.console.forms import RECENT_SESSIONS
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 from stepwell_gateway.console.paging import PAGE_SIZE
-from stepwell_gateway.errors import HttpError
+from stepwell_gateway.errors import HttpError, reply_or_none
 
 _ORDERS = {
     "ability": psy.LEARNER_ORDER_ABILITY,
@@ -39,7 +41,7 @@ async def _sessions(ctx: PageContext, learner: str, count: int) -> dict[str, Any
 
 
 async def is_known_learner(ctx: PageContext, learner: str) -> bool:
-    """Return whether the learner has a response, a session or extra time that the key may see."""
+    """Return whether the learner has a response, a session, a class or extra time that the key may see."""
     client, course = ctx.client, ctx.course.name
     request = psy.GetLearnerRequest(course=course, learner=learner, mastery_only=True, tell_erasure=True)
     if (state := await client.get_learner(request)).responses:
@@ -51,7 +53,15 @@ async def is_known_learner(ctx: PageContext, learner: str) -> bool:
     if not ctx.may("GetExtraTime"):
         return False
     extra = (await client.get_extra_time(GetExtraTimeRequest(course=course, learner=learner))).extra_time
-    return bool(extra.percent or extra.seconds)
+    return bool(extra.percent or extra.seconds) or await _is_in_a_class(ctx, learner)
+
+
+async def _is_in_a_class(ctx: PageContext, learner: str) -> bool:
+    for term in (await ctx.client.list_terms(ListTermsRequest(course=ctx.course.name))).terms:
+        asking = GetMemberRequest(course=term.course, term_id=term.id, learner=learner)
+        if await reply_or_none(ctx.client.get_member(asking), StatusCode.NOT_FOUND):
+            return True
+    return False
 
 
 async def _require_known_learner(ctx: PageContext, learner: str) -> None:

@@ -52,7 +52,11 @@ def levels(mastery: Mastery) -> NDArray[np.str_]:
 
 
 def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]:
-    """Return the concepts, the weakest first and the unassessed last, each with up to `named` of its learners."""
+    """Return the concepts, the weakest first and the unassessed last, each with up to `named` of its learners.
+
+    One learner's slip must not head the list, so concepts with under a quarter as many assessed learners as the best
+    known one follow the others.
+    """
     assessed, mastered, standings = mastery.assessed, mastery.mastered(), []
     for concept in range(mastery.value.shape[1]):
         value, known, done = mastery.value[:, concept], assessed[:, concept], mastered[:, concept]
@@ -60,12 +64,14 @@ def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]
         weakest = lacking[np.argsort(value[lacking], kind="stable")[:named]].tolist()
         mean = float(value[known].mean()) if known.any() else 0.0
         standings.append(ConceptStanding(concept, int(known.sum()), int(done.sum()), mean, weakest))
-    return sorted(standings, key=lambda one: (not one.assessed, one.mean))
+    most = max((one.assessed for one in standings), default=0)
+    return sorted(standings, key=lambda one: (not one.assessed, 4 * one.assessed < most, one.mean, -one.assessed))
 
 
 def learner_gaps(graph: "nx.DiGraph[str]", concepts: list[str], mastery: Mastery) -> list[Gap]:
     """Return those of `concepts` that one learner has not mastered: the weakest first, and the unassessed last."""
-    value = dict(zip(concepts, mastery.value.tolist(), strict=True))
+    # Of two equal values, that which rests on more answers is the surer weakness.
+    value = dict(zip(concepts, zip(mastery.value.tolist(), (-mastery.answers).tolist(), strict=True), strict=True))
     unmastered = compress(concepts, ~mastery.mastered())
     weak = set(compress(concepts, mastery.assessed & ~mastery.mastered()))
     ordered = sorted(unmastered, key=lambda concept: (concept not in weak, value[concept]))
