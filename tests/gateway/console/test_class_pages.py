@@ -19,7 +19,7 @@ PASTED = "Student ID\tName\tGroup\n007\t=Ada <b>\tLab A\na/b\tJosé Núñez\tLab
 
 def names_in(reply):
     assert reply.status_code == 200, reply.text
-    return [html.unescape(name) for name in re.findall(r'<th scope="row"><a [^>]*>([^<]*)', reply.text)]
+    return [html.unescape(name) for name in re.findall(r'<th scope="row"[^>]*><a [^>]*>([^<]*)', reply.text)]
 
 
 def rows_of(reply):
