@@ -22,6 +22,7 @@ from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.event_loop import run_event_loop
 from stepwell.v1 import classes_pb2 as classes
 from stepwell.v1.assignments_pb2 import Assignment, CreateAssignmentRequest, Grade, Score
+from stepwell.v1.cat_pb2 import TestSettings
 from stepwell.v1.psychometrics_pb2 import RecordResponsesRequest
 from stepwell_classroom.assignments.tables import grades
 from stepwell_classroom.classes.rankings import rank_grades
@@ -93,7 +94,8 @@ class _Class:
         await client.add_members(classes.AddMembersRequest(course=course.name, members=members))
         assignments = []
         for number in range(ASSIGNMENTS):
-            request = CreateAssignmentRequest(course=course.name, assignment={"name": f"Quiz {number}", "test": {}})
+            quiz = Assignment(name=f"Quiz {number}", test=TestSettings())
+            request = CreateAssignmentRequest(course=course.name, assignment=quiz)
             assignments.append((await client.create_assignment(request, within=120)).assignment)
             await asyncio.to_thread(_store_marks, installation, assignments[-1], learners, rng)
 

@@ -94,7 +94,8 @@ class MasteryOrder:
 
 def _next_course(connection: Connection) -> str | None:
     unclaimed = select(_o.course).where(_o.claimed < now() - _CLAIM_SECONDS)
-    return connection.scalar(unclaimed.order_by(_o.claimed, _o.course).limit(1))
+    course: str | None = connection.scalar(unclaimed.order_by(_o.claimed, _o.course).limit(1))
+    return course
 
 
 def _claim(course: str, most: int, transaction: Transaction) -> tuple[float, list[str]]:
