@@ -71,7 +71,7 @@ class RescoringJobs:
         """Rescore one course's tests. One that fails stays claimed, and is tried again when the claim runs out."""
         tests = await asyncio.gather(*map(self._stored_test, rows))
         ids = [asked.response_id for test in tests if test for asked in test.asked]
-        marks = {}
+        marks: dict[str, ResponseMark] = {}
         for start in range(0, len(ids), BATCH):
             request = GetMarksRequest(course=course, response_ids=ids[start : start + BATCH])
             reply = await self._client.get_marks(request)

@@ -44,7 +44,7 @@ def marks_under_latest_keys(session: CatSession) -> dict[str, ResponseMark]:
 def _apply(test: cat.Test, asked: cat.AskedItem, mark: ResponseMark) -> cat.MarkChange | None:
     """Give a question its mark, and return what changed. None if that counts as the one that it had."""
     outcome = OUTCOME_TIMED_OUT if mark.outcome == OUTCOME_TIMED_OUT_WRONG else mark.outcome or OUTCOME_ANSWERED
-    now = cat.AskedItem(score=mark.score, outcome=outcome, voided=mark.voided, audit={"purpose": asked.audit.purpose})
+    now = cat.AskedItem(score=mark.score, outcome=outcome, voided=mark.voided, audit=asked.audit)
     now.unscored = now.voided or is_unscored(test.settings, now)
     if _counted_as(now) == _counted_as(asked):
         return None

@@ -89,7 +89,7 @@ class ScorePool:
 def _areas(model: CourseModel, constraints: CatConstraints) -> tuple[Mask, Floats]:
     """Return each area's items, and its share. Items on standby count only where a test cannot do without them."""
     is_short = constraints.members.sum(axis=1) < constraints.needs
-    pool = np.where(is_short[:, None], constraints.scorable, constraints.members).any(axis=0)
+    pool = np.asarray(np.where(is_short[:, None], constraints.scorable, constraints.members).any(axis=0))
     if not (targets := constraints.blueprint.targets):
         return pool[None], np.ones(1)
     columns = [model.content.concept_index[concept] for concept, _ in targets]
