@@ -65,6 +65,7 @@ CASES = (
     ),
     _Case("gradebook", "name", search="learner-00042"),
     _Case("gradebook", "name", state="late"),
+    _Case("gradebook", "name", state="missing"),
 )
 
 

@@ -1,6 +1,6 @@
 """Terms, their members and the members' links, and the orders in which a class is listed."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, text
 
 from stepwell.runtime.db.sql import Id
 from stepwell_classroom.context import metadata
@@ -34,6 +34,8 @@ members = Table(
 )
 
 _LIST = ("course", "term", "sort", "has_left", "group_name")
+_MEMBER = ("course", "learner", "term")
+_IS_OWED = text("missing_from IS NOT NULL")
 
 # A member's place in each order of their class (whose `group_name` is empty) and of each of their groups. So any page
 # of any list is one range of an index. `sort` is "name", "mean", "mastery" or an assignment's id.
@@ -57,6 +59,9 @@ rankings = Table(
     Column("created", Double, nullable=False),
     Index("classroom_rankings_rising", *_LIST, "rising", "sort_name", "learner"),
     Index("classroom_rankings_falling", *_LIST, "falling", "sort_name", "learner"),
+    # One look tells whether a member has any late or missing work, however many assignments there are.
+    Index("classroom_rankings_late", *_MEMBER, "late", sqlite_where=text("late = 1"), postgresql_where=text("late")),
+    Index("classroom_rankings_missing", *_MEMBER, "missing_from", sqlite_where=_IS_OWED, postgresql_where=_IS_OWED),
 )
 
 # Members whose mastery is to be read again. `claimed` is when a replica began that, or 0.

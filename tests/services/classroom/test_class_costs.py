@@ -47,6 +47,11 @@ def test_a_page_of_a_large_class_takes_no_more_work(classes, sort, descending, g
     assert steps(large, gradebook_page, request) < 1.2 * usual
 
 
+@pytest.mark.parametrize("state", ["WORK_STATE_LATE", "WORK_STATE_MISSING"])
+def test_a_filter_that_finds_nobody_looks_once_at_each_member(classes, state):
+    assert steps(classes[1], gradebook_page, GetGradebookRequest(course="c", state=state)) < 25 * 1000
+
+
 def test_the_groups_are_found_without_reading_their_members(classes):
     small, large = (steps(connection, list_groups, ListGroupsRequest(course="c")) for connection in classes)
     assert large < 2 * small
