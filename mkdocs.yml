@@ -61,6 +61,7 @@ nav:
       - guides/tests.md
       - guides/practice.md
       - guides/tutor.md
+      - guides/assignments.md
       - guides/classes.md
       - guides/simulation.md
       - guides/studies.md
@@ -68,6 +69,7 @@ nav:
   - Integration:
       - integration/api.md
       - integration/standards.md
+      - integration/webhooks.md
       - integration/python.md
   - Operations:
       - operations/production.md

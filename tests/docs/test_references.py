@@ -18,7 +18,7 @@ def test_every_setting_has_a_description(kind):
         ("commands", "Usage: stepwell keys rotate"),
         ("settings", "It must be at least 4. The default is `8`."),
         ("settings", "### `STEPWELL_LLM_URL`"),
-        ("python", "::: stepwell.Abilities\n    options: {'members': ['theta', 'se']"),
+        ("python", "::: stepwell.Abilities\n    options: {'members': ['theta', 'se',"),
         ("routes", "`POST /v1/courses/{course}/tests`\n:   [StartTest](messages.md#StartTestRequest)"),
         ("messages", "| `asked` | list of [AskedItem](#AskedItem) |"),
         ("messages", "| `score` | optional double | From 0 to 1."),

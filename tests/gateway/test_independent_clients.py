@@ -36,6 +36,8 @@ def test_schemathesis_finds_no_server_error_and_no_reply_against_the_document(ke
             "path_id": ok(http.post(f"{course}/paths", json=learner | {"settings": {"goals": ["add"]}}))["path"]["id"],
         }
     known = "".join(f'"path.{name}" = "{value}"\n' for name, value in names.items())
+    # A made-up address would be looked up.
+    known += f'"body.url" = "{keyed.http}"\n'
     (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{known}")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{keyed.http}/openapi.json", "--checks", CHECKS]
     command += ["--header", f"Authorization: Bearer {keyed.keys['manage-a']}", "--phases", "fuzzing", "--no-color"]

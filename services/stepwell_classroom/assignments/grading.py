@@ -54,6 +54,23 @@ def write_attempt(transaction: Transaction, course: str, record: AttemptRecord, 
     upsert(transaction.connection, attempts, [key | row])
 
 
+def follow_new_close(transaction: Transaction, assignment: Assignment) -> None:
+    """Have the open attempts looked at, and reopen those that were ended by a close which has been put off."""
+    connection, key = transaction.connection, {"course": assignment.course, "assignment": assignment.id}
+    is_open = attempts.c.check_at.is_not(None)
+    connection.execute(attempts.update().filter_by(**key).where(is_open).values(check_at=transaction.now))
+    if assignment.HasField("test"):
+        return
+    reopened = []
+    for record in map(record_of, connection.execute(select(attempts).filter_by(**key).where(~is_open)).all()):
+        if record.ended_by_close and transaction.now < rules.conditions_of(assignment, record.attempt.learner).closes:
+            record.ended_by_close = False
+            record.attempt.ClearField("finished")
+            write_attempt(transaction, assignment.course, record, transaction.now)
+            reopened.append(record.attempt.learner)
+    regrade(transaction, assignment, reopened)
+
+
 def regrade(transaction: Transaction, assignment: Assignment, learners: Collection[str] | None = None) -> None:
     """Make the grades of these learners, or of all, from their attempts. Store and send those that have changed."""
     connection, key = transaction.connection, {"course": assignment.course, "assignment": assignment.id}
@@ -74,7 +91,8 @@ def regrade(transaction: Transaction, assignment: Assignment, learners: Collecti
     if changed := [grade for grade in made if grade != stored.get(grade.learner)]:
         upsert(connection, grades, [key | _row(grade, created[grade.learner]) for grade in changed])
         rank_grades(transaction, assignment, changed)
-        queue_grade_events(transaction, assignment, changed, stored)
+        rescored = (grade for grade in changed if grade.changed != stored.get(grade.learner, Grade()).changed)
+        queue_grade_events(transaction, assignment, [(grade, created[grade.learner]) for grade in rescored])
         if transaction.now >= rules.scores_from(assignment):
             queue_scores(transaction, assignment, changed)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import starmap
 from typing import Any
 
 from google.protobuf.message import Message
@@ -69,18 +70,16 @@ class _Subscriptions:
         enqueue_once(transaction, (delivery for batch in batches for delivery in batch))
 
 
-def queue_grade_events(
-    transaction: Transaction, assignment: Assignment, grades: Sequence[Grade], before: Mapping[str, Grade]
-) -> None:
-    """Tell the course's webhooks of the grades whose scores differ from those `before`, which are by learner."""
-    grades = [grade for grade in grades if grade.changed != before.get(grade.learner, Grade()).changed]
-    course, now = assignment.course, transaction.now
-    if not grades or not (wanted := _Subscriptions(transaction.connection, [course])).want(course, EventType.GRADE):
-        return
-    about = {"assignment_name": assignment.name, "term_id": assignment.term_id}
-    told = [(grade.learner, about | message_to_dict(grade)) for grade in grades]
-    events = (WebhookEvent(EventType.GRADE, course, learner, json.dumps(data), now, data) for learner, data in told)
-    wanted.queue(transaction, events)
+def queue_grade_events(transaction: Transaction, assignment: Assignment, grades: Sequence[tuple[Grade, float]]) -> None:
+    """Tell the course's webhooks of grades whose scores have changed. With each comes when its first attempt began."""
+    course, about = assignment.course, {"assignment_name": assignment.name, "term_id": assignment.term_id}
+
+    def event(grade: Grade, began: float) -> WebhookEvent:
+        key = f"{assignment.id} {transaction.now} {grade.score.percent}"
+        return WebhookEvent(EventType.GRADE, course, grade.learner, key, began, about | message_to_dict(grade))
+
+    if grades and (subscriptions := _Subscriptions(transaction.connection, [course])).want(course, EventType.GRADE):
+        subscriptions.queue(transaction, starmap(event, grades))
 
 
 def _on_tests(transaction: Transaction, events: Sequence[Event[Test]]) -> None:

@@ -11,6 +11,7 @@ from stepwell.runtime.transport.idempotency import apply_once
 from stepwell.runtime.transport.pagination import fetch_page
 from stepwell.v1 import deliveries_pb2 as pb
 from stepwell.v1.psychometrics_pb2 import GetCourseRequest
+from stepwell_classroom.classes.tables import members
 from stepwell_classroom.context import Context
 from stepwell_classroom.deliveries import outbox
 from stepwell_classroom.deliveries.tables import deliveries
@@ -30,6 +31,7 @@ class DeliveryCalls:
 
         def read(connection: Connection) -> pb.ListDeliveriesResponse:
             page, token = fetch_page(connection, request, query, [_c.queued, _c.id], outbox.report_of, descending=True)
+            _add_names(connection, request.course, page)
             count = select(func.count()).where(*chosen)
             pending, failed = (connection.scalar(count.where(_c.state == state)) for state in outbox.UNDELIVERED)
             return pb.ListDeliveriesResponse(deliveries=page, next_page_token=token, pending=pending, failed=failed)
@@ -47,6 +49,14 @@ class DeliveryCalls:
             return pb.RetryDeliveriesResponse(queued=changed.rowcount)
 
         return await apply_once(self._store, request, pb.RetryDeliveriesResponse, retry)
+
+
+def _add_names(connection: Connection, course: str, reports: Sequence[pb.DeliveryReport]) -> None:
+    c = members.c
+    named = select(c.learner, c.name).where(c.course == course, c.learner.in_({one.learner for one in reports}))
+    names = {row.learner: row.name for row in connection.execute(named.order_by(c.created)) if row.name}
+    for report in reports:
+        report.learner_name = names.get(report.learner, "")
 
 
 def _filters(request: pb.ListDeliveriesRequest | pb.RetryDeliveriesRequest) -> list[ColumnElement[bool]]:

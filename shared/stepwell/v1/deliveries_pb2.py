@@ -25,45 +25,45 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cstepwell/v1/deliveries.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaf\x02\n\x0e\x44\x65liveryReport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x0f\n\x07learner\x18\x04 \x01(\t\x12\x0f\n\x07subject\x18\x05 \x01(\t\x12)\n\x05state\x18\x06 \x01(\x0e\x32\x1a.stepwell.v1.DeliveryState\x12*\n\x06queued\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05tries\x18\x08 \x01(\x05\x12,\n\x08last_try\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08next_try\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x0b \x01(\t\"\xe9\x01\n\x15ListDeliveriesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12)\n\x05state\x18\x02 \x01(\x0e\x32\x1a.stepwell.v1.DeliveryState\x12\x11\n\x04kind\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07subject\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x10\n\x08learners\x18\x06 \x03(\t\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\tB\x07\n\x05_kindB\t\n\x07_targetB\n\n\x08_subject\"\x83\x01\n\x16ListDeliveriesResponse\x12/\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1b.stepwell.v1.DeliveryReport\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07pending\x18\x03 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x05\"\xb9\x01\n\x16RetryDeliveriesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x11\n\x04kind\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07subject\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x10\n\x08learners\x18\x07 \x03(\tB\x07\n\x05_kindB\t\n\x07_targetB\n\n\x08_subject\")\n\x17RetryDeliveriesResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"\xbc\x01\n\x07Webhook\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06\x65vents\x18\x04 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12+\n\x07\x63reated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x12old_secret_expires\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"l\n\x14\x43reateWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06\x65vents\x18\x04 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\"N\n\x15\x43reateWebhookResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.stepwell.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"%\n\x13ListWebhooksRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\">\n\x14ListWebhooksResponse\x12&\n\x08webhooks\x18\x01 \x03(\x0b\x32\x14.stepwell.v1.Webhook\"N\n\x14\x44\x65leteWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteWebhookResponse\"\x86\x01\n\x1aRotateWebhookSecretRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\x12\x1c\n\x0foverlap_seconds\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\x12\n\x10_overlap_seconds\"T\n\x1bRotateWebhookSecretResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.stepwell.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"L\n\x12PingWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\"D\n\x13PingWebhookResponse\x12-\n\x08\x64\x65livery\x18\x01 \x01(\x0b\x32\x1b.stepwell.v1.DeliveryReport*\x84\x01\n\rDeliveryState\x12\x1e\n\x1a\x44\x45LIVERY_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x44\x45LIVERY_STATE_PENDING\x10\x01\x12\x1c\n\x18\x44\x45LIVERY_STATE_DELIVERED\x10\x02\x12\x19\n\x15\x44\x45LIVERY_STATE_FAILED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cstepwell/v1/deliveries.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x02\n\x0e\x44\x65liveryReport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x0f\n\x07learner\x18\x04 \x01(\t\x12\x0f\n\x07subject\x18\x05 \x01(\t\x12)\n\x05state\x18\x06 \x01(\x0e\x32\x1a.stepwell.v1.DeliveryState\x12*\n\x06queued\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05tries\x18\x08 \x01(\x05\x12,\n\x08last_try\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08next_try\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x0b \x01(\t\x12\x14\n\x0clearner_name\x18\x0c \x01(\t\"\xe9\x01\n\x15ListDeliveriesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12)\n\x05state\x18\x02 \x01(\x0e\x32\x1a.stepwell.v1.DeliveryState\x12\x11\n\x04kind\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07subject\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x10\n\x08learners\x18\x06 \x03(\t\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\tB\x07\n\x05_kindB\t\n\x07_targetB\n\n\x08_subject\"\x83\x01\n\x16ListDeliveriesResponse\x12/\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1b.stepwell.v1.DeliveryReport\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07pending\x18\x03 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x05\"\xb9\x01\n\x16RetryDeliveriesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x11\n\x04kind\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07subject\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x10\n\x08learners\x18\x07 \x03(\tB\x07\n\x05_kindB\t\n\x07_targetB\n\n\x08_subject\")\n\x17RetryDeliveriesResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"\xbc\x01\n\x07Webhook\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06\x65vents\x18\x04 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12+\n\x07\x63reated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x12old_secret_expires\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"l\n\x14\x43reateWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06\x65vents\x18\x04 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\"N\n\x15\x43reateWebhookResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.stepwell.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"%\n\x13ListWebhooksRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\">\n\x14ListWebhooksResponse\x12&\n\x08webhooks\x18\x01 \x03(\x0b\x32\x14.stepwell.v1.Webhook\"N\n\x14\x44\x65leteWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\"\x17\n\x15\x44\x65leteWebhookResponse\"\x86\x01\n\x1aRotateWebhookSecretRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\x12\x1c\n\x0foverlap_seconds\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\x12\n\x10_overlap_seconds\"T\n\x1bRotateWebhookSecretResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.stepwell.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"L\n\x12PingWebhookRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x12\n\nwebhook_id\x18\x03 \x01(\t\"D\n\x13PingWebhookResponse\x12-\n\x08\x64\x65livery\x18\x01 \x01(\x0b\x32\x1b.stepwell.v1.DeliveryReport*\x84\x01\n\rDeliveryState\x12\x1e\n\x1a\x44\x45LIVERY_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x44\x45LIVERY_STATE_PENDING\x10\x01\x12\x1c\n\x18\x44\x45LIVERY_STATE_DELIVERED\x10\x02\x12\x19\n\x15\x44\x45LIVERY_STATE_FAILED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.deliveries_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DELIVERYSTATE']._serialized_start=1946
-  _globals['_DELIVERYSTATE']._serialized_end=2078
+  _globals['_DELIVERYSTATE']._serialized_start=1968
+  _globals['_DELIVERYSTATE']._serialized_end=2100
   _globals['_DELIVERYREPORT']._serialized_start=79
-  _globals['_DELIVERYREPORT']._serialized_end=382
-  _globals['_LISTDELIVERIESREQUEST']._serialized_start=385
-  _globals['_LISTDELIVERIESREQUEST']._serialized_end=618
-  _globals['_LISTDELIVERIESRESPONSE']._serialized_start=621
-  _globals['_LISTDELIVERIESRESPONSE']._serialized_end=752
-  _globals['_RETRYDELIVERIESREQUEST']._serialized_start=755
-  _globals['_RETRYDELIVERIESREQUEST']._serialized_end=940
-  _globals['_RETRYDELIVERIESRESPONSE']._serialized_start=942
-  _globals['_RETRYDELIVERIESRESPONSE']._serialized_end=983
-  _globals['_WEBHOOK']._serialized_start=986
-  _globals['_WEBHOOK']._serialized_end=1174
-  _globals['_CREATEWEBHOOKREQUEST']._serialized_start=1176
-  _globals['_CREATEWEBHOOKREQUEST']._serialized_end=1284
-  _globals['_CREATEWEBHOOKRESPONSE']._serialized_start=1286
-  _globals['_CREATEWEBHOOKRESPONSE']._serialized_end=1364
-  _globals['_LISTWEBHOOKSREQUEST']._serialized_start=1366
-  _globals['_LISTWEBHOOKSREQUEST']._serialized_end=1403
-  _globals['_LISTWEBHOOKSRESPONSE']._serialized_start=1405
-  _globals['_LISTWEBHOOKSRESPONSE']._serialized_end=1467
-  _globals['_DELETEWEBHOOKREQUEST']._serialized_start=1469
-  _globals['_DELETEWEBHOOKREQUEST']._serialized_end=1547
-  _globals['_DELETEWEBHOOKRESPONSE']._serialized_start=1549
-  _globals['_DELETEWEBHOOKRESPONSE']._serialized_end=1572
-  _globals['_ROTATEWEBHOOKSECRETREQUEST']._serialized_start=1575
-  _globals['_ROTATEWEBHOOKSECRETREQUEST']._serialized_end=1709
-  _globals['_ROTATEWEBHOOKSECRETRESPONSE']._serialized_start=1711
-  _globals['_ROTATEWEBHOOKSECRETRESPONSE']._serialized_end=1795
-  _globals['_PINGWEBHOOKREQUEST']._serialized_start=1797
-  _globals['_PINGWEBHOOKREQUEST']._serialized_end=1873
-  _globals['_PINGWEBHOOKRESPONSE']._serialized_start=1875
-  _globals['_PINGWEBHOOKRESPONSE']._serialized_end=1943
+  _globals['_DELIVERYREPORT']._serialized_end=404
+  _globals['_LISTDELIVERIESREQUEST']._serialized_start=407
+  _globals['_LISTDELIVERIESREQUEST']._serialized_end=640
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_start=643
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_end=774
+  _globals['_RETRYDELIVERIESREQUEST']._serialized_start=777
+  _globals['_RETRYDELIVERIESREQUEST']._serialized_end=962
+  _globals['_RETRYDELIVERIESRESPONSE']._serialized_start=964
+  _globals['_RETRYDELIVERIESRESPONSE']._serialized_end=1005
+  _globals['_WEBHOOK']._serialized_start=1008
+  _globals['_WEBHOOK']._serialized_end=1196
+  _globals['_CREATEWEBHOOKREQUEST']._serialized_start=1198
+  _globals['_CREATEWEBHOOKREQUEST']._serialized_end=1306
+  _globals['_CREATEWEBHOOKRESPONSE']._serialized_start=1308
+  _globals['_CREATEWEBHOOKRESPONSE']._serialized_end=1386
+  _globals['_LISTWEBHOOKSREQUEST']._serialized_start=1388
+  _globals['_LISTWEBHOOKSREQUEST']._serialized_end=1425
+  _globals['_LISTWEBHOOKSRESPONSE']._serialized_start=1427
+  _globals['_LISTWEBHOOKSRESPONSE']._serialized_end=1489
+  _globals['_DELETEWEBHOOKREQUEST']._serialized_start=1491
+  _globals['_DELETEWEBHOOKREQUEST']._serialized_end=1569
+  _globals['_DELETEWEBHOOKRESPONSE']._serialized_start=1571
+  _globals['_DELETEWEBHOOKRESPONSE']._serialized_end=1594
+  _globals['_ROTATEWEBHOOKSECRETREQUEST']._serialized_start=1597
+  _globals['_ROTATEWEBHOOKSECRETREQUEST']._serialized_end=1731
+  _globals['_ROTATEWEBHOOKSECRETRESPONSE']._serialized_start=1733
+  _globals['_ROTATEWEBHOOKSECRETRESPONSE']._serialized_end=1817
+  _globals['_PINGWEBHOOKREQUEST']._serialized_start=1819
+  _globals['_PINGWEBHOOKREQUEST']._serialized_end=1895
+  _globals['_PINGWEBHOOKRESPONSE']._serialized_start=1897
+  _globals['_PINGWEBHOOKRESPONSE']._serialized_end=1965
 # @@protoc_insertion_point(module_scope)

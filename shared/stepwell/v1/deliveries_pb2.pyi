@@ -60,6 +60,7 @@ class DeliveryReport(_message.Message):
     LAST_TRY_FIELD_NUMBER: _builtins.int
     NEXT_TRY_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    LEARNER_NAME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A webhook gets it as the header `webhook-id`."""
     kind: _builtins.str
@@ -74,6 +75,8 @@ class DeliveryReport(_message.Message):
     tries: _builtins.int
     problem: _builtins.str
     """Why the last try failed, in plain words."""
+    learner_name: _builtins.str
+    """In a list: the name that the learner has in a class of the course, if any."""
     @_builtins.property
     def queued(self) -> _timestamp_pb2.Timestamp:
         """When its newest content was queued, or it was asked for again, and how many tries there have been since."""
@@ -98,10 +101,11 @@ class DeliveryReport(_message.Message):
         last_try: _timestamp_pb2.Timestamp | None = ...,
         next_try: _timestamp_pb2.Timestamp | None = ...,
         problem: _builtins.str = ...,
+        learner_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["last_try", b"last_try", "next_try", b"next_try", "queued", b"queued"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "last_try", b"last_try", "learner", b"learner", "next_try", b"next_try", "problem", b"problem", "queued", b"queued", "state", b"state", "subject", b"subject", "target", b"target", "tries", b"tries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "last_try", b"last_try", "learner", b"learner", "learner_name", b"learner_name", "next_try", b"next_try", "problem", b"problem", "queued", b"queued", "state", b"state", "subject", b"subject", "target", b"target", "tries", b"tries"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

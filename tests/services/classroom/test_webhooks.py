@@ -57,7 +57,7 @@ async def test_a_finished_test_its_correction_and_its_grade_arrive_signed(host, 
     async with host("cat-selector", "classroom", **settings) as up, Client(up.grpc) as client:
         course = (await edit(client, ARITHMETIC)).name
         made = await hook(client, course, receiver)
-        await enrol(client, course, "zoë")
+        await enrol(client, course, "zoë", name="Zoë Ng")
         assignment = await assign(client, course)
         test = await finish(client, await started_test(client, assignment, "zoë"))
         (finished,) = await receiver.wait_for("test.finished")
@@ -76,7 +76,8 @@ async def test_a_finished_test_its_correction_and_its_grade_arrive_signed(host, 
         expected = [test.result.percent, rescored["result"]["percent"]]
         assert [one["score"]["percent"] for one in grades] == pytest.approx(expected, abs=0.05)
         assert grades[1]["assignment_id"] == assignment.id
-        assert len((await listed(client, course, subject="grade.changed", learners=["zoë"])).deliveries) == 2
+        found = await listed(client, course, subject="grade.changed", learners=["zoë"])
+        assert [one.learner_name for one in found.deliveries] == ["Zoë Ng"] * 2
     assert all(is_signed(request, made.secret) for request in receiver.requests)
 
 
