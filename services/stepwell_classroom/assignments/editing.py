@@ -17,7 +17,7 @@ from stepwell.v1 import assignments_pb2 as messages
 from stepwell.v1.assignments_pb2 import Assignment
 from stepwell_classroom.assignments import rules, store
 from stepwell_classroom.assignments.checks import with_defaults
-from stepwell_classroom.assignments.grading import lock_assignment, regrade
+from stepwell_classroom.assignments.grading import follow_new_close, lock_assignment, regrade
 from stepwell_classroom.assignments.lifecycle import AttemptLifecycle
 from stepwell_classroom.assignments.tables import attempts, grades
 from stepwell_classroom.classes.members import read_member
@@ -157,15 +157,14 @@ def _check_members(connection: Connection, assignment: Assignment, accepted: Col
 
 
 def _replace(transaction: Transaction, before: Assignment, after: Assignment) -> None:
-    """Store a new version, regrade by its rules, and have its open attempts looked at if a closing time has moved."""
+    """Store a new version, and bring the attempts, the grades and the orders of the class into line with it."""
     store.write_assignment(transaction.connection, after, transaction.now, _release_time(after, before))
     if any(getattr(before, name) != getattr(after, name) for name in ("due", "closes", "groups", "accommodations")):
         rank_assignment(transaction, after)
     if any(getattr(before, name) != getattr(after, name) for name in ("counting", "bands", "due", "accommodations")):
         regrade(transaction, after)
     if (before.closes, before.accommodations) != (after.closes, after.accommodations):
-        theirs = attempts.update().filter_by(course=after.course, assignment=after.id)
-        transaction.connection.execute(theirs.where(attempts.c.check_at.is_not(None)).values(check_at=transaction.now))
+        follow_new_close(transaction, after)
 
 
 def _release_time(assignment: Assignment, before: Assignment | None) -> float | None:

@@ -114,20 +114,22 @@ class AttemptLifecycle:
         """
         course, asked = assignment.course, now()
         closes = rules.conditions_of(assignment, record.attempt.learner).closes
-        ending = rules.is_open(record) and (ending or asked >= closes)
+        is_closing = rules.is_open(record) and asked >= closes
+        ending = is_closing or (ending and rules.is_open(record))
         try:
             update = await self.work[record.WhichOneof("work")].observe(course, record, closes, ending=ending)
         except CallError as error:
             if error.code is not StatusCode.NOT_FOUND:
                 raise
             update = _abandon
+        updates = [_note_close, update] if is_closing and not record.HasField("test") else [update]
         update(seen := rules.copy_of(record))
         if seen == record and not scheduled:
             return record
         if not rules.has_begun(seen):
             await self._store.write(partial(_release, course, record, unless_renewed_since=asked))
             return record
-        return await self._store.write(lambda transaction: _change(transaction, course, record, [update], asked))
+        return await self._store.write(lambda transaction: _change(transaction, course, record, updates, asked))
 
     async def refresh_open(self, standing: Standing) -> None:
         """Bring a learner's open attempt up to date. While its service is down, it stays as last known."""
@@ -210,6 +212,10 @@ def _release(course: str, known: AttemptRecord, transaction: Transaction, unless
         if record.nonce == known.nonce and not rules.has_begun(record) and not is_renewed:
             key = {"course": course, "learner": learner, "assignment": assignment_id, "number": row.number}
             transaction.connection.execute(attempts.delete().filter_by(**key))
+
+
+def _note_close(record: AttemptRecord) -> None:
+    record.ended_by_close |= rules.is_open(record)
 
 
 def _abandon(record: AttemptRecord) -> None:

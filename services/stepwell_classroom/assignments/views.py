@@ -56,7 +56,7 @@ def learner_assignment(
         term_id=assignment.term_id,
         name=assignment.name,
         instructions=assignment.instructions,
-        kind=f"ASSIGNMENT_KIND_{assignment.WhichOneof('work')}".upper(),
+        kind=messages.AssignmentKind.Value(f"ASSIGNMENT_KIND_{assignment.WhichOneof('work')}".upper()),
         state=messages.AssignmentState.Value(f"ASSIGNMENT_STATE_{state.name}"),
         attempts_left=theirs.attempts_left(len(records)),
         counting=assignment.counting,

@@ -63,7 +63,8 @@ class SchemaRegistry:
 
     def field(self, field: FieldDescriptor, *, is_sent: bool) -> Schema:
         if is_map(field):
-            return with_proto_comment({"type": "object", "additionalProperties": TEXT}, field.full_name)
+            values = self._value(field.message_type.fields_by_name["value"], is_sent)
+            return with_proto_comment({"type": "object", "additionalProperties": values}, field.full_name)
         schema = self._value(field, is_sent)
         return with_proto_comment(array_of(schema) if field.is_repeated else schema, field.full_name)
 

@@ -537,10 +537,13 @@ class AttemptRecord(_message.Message):
     NONCE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     WORKED_FIELD_NUMBER: _builtins.int
+    ENDED_BY_CLOSE_FIELD_NUMBER: _builtins.int
     nonce: _builtins.int
     """Makes the ids of the requests that start its sessions, so that a repeat starts no second one."""
     version: _builtins.int
     """The version of the test, or of the learner's record, that the score reflects."""
+    ended_by_close: _builtins.bool
+    """Practice or problems that the close ended. They go on if the close is put off."""
     @_builtins.property
     def attempt(self) -> Global___AssignmentAttempt:
         """Without bands and `late`, which follow from the assignment as it is now."""
@@ -565,10 +568,11 @@ class AttemptRecord(_message.Message):
         nonce: _builtins.int = ...,
         version: _builtins.int | None = ...,
         worked: _timestamp_pb2.Timestamp | None = ...,
+        ended_by_close: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "attempt", b"attempt", "practice", b"practice", "problems", b"problems", "test", b"test", "version", b"version", "work", b"work", "worked", b"worked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "attempt", b"attempt", "nonce", b"nonce", "practice", b"practice", "problems", b"problems", "test", b"test", "version", b"version", "work", b"work", "worked", b"worked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "attempt", b"attempt", "ended_by_close", b"ended_by_close", "nonce", b"nonce", "practice", b"practice", "problems", b"problems", "test", b"test", "version", b"version", "work", b"work", "worked", b"worked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015

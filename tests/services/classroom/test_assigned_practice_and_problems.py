@@ -1,14 +1,15 @@
-import asyncio
 
 import pytest
 
+from stepwell.client import Client
 from stepwell.v1 import assignments_pb2 as pb
 from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1 import tutor_pb2 as tutor
+from stepwell_classroom.assignments import following
 from tests.support import dialogues
 from tests.support.assignments import assign, attempt_at, change, enrol, from_now, grade_when, of, right_reply, start
-from tests.support.calls import ARITHMETIC, edit, record, refused, response
+from tests.support.calls import ARITHMETIC, edit, eventually, record, refused, response
 
 TWO_PROBLEMS = {"items": ["add-1", "stepped"], "settings": {"max_questions": 0, "no_llm": True}}
 
@@ -70,20 +71,40 @@ async def test_goals_that_are_mastered_already_count_in_full(client, course):
     assert (ended.score.percent, ended.HasField("finished")) == (50, True)
 
 
-async def test_work_after_the_close_does_not_count(client, course):
-    practice = await assign(client, course, practice={"goals": ["add"]})
-    problems = await assign(client, course, problems=TWO_PROBLEMS)
-    await start(client, practice)
-    dialogue, closes = await dialogue_on(client, problems), from_now(0)
-    await asyncio.sleep(0.01)
-    await master_adding(client, course)
-    await change(client, practice, closes=closes)
-    # The last turn gets in before the classroom has heard of the close.
-    await client.reply_to_dialogue(dialogues.replying(dialogue, "101"))
-    await change(client, problems, closes=closes)
-    for assignment in (practice, problems):
-        assert (await grade_when(client, assignment)).score.percent == 0
-    assert (await attempt_at(client, practice)).attempt.finished.ToDatetime() == closes.replace(tzinfo=None)
+async def test_work_after_the_close_does_not_count_though_the_classroom_is_late_to_end_it(host, monkeypatch):
+    monkeypatch.setattr(following, "_find_due", lambda _: ([], []))
+    services = "cat-selector", "path-recommender", "tutor", "classroom"
+    async with host(*services) as addresses, Client(addresses.grpc) as client:
+        course = (await edit(client, ARITHMETIC)).name
+        await enrol(client, course, "ann")
+        practice = await assign(client, course, practice={"goals": ["add"]})
+        problems = await assign(client, course, problems=TWO_PROBLEMS)
+        await start(client, practice)
+        await dialogues.say(client, await dialogue_on(client, problems, "stepped"), "12")
+        in_time, too_late = [await dialogue_on(client, problems, item) for item in ("stepped", "add-1")]
+        await dialogues.say(client, in_time, "17")
+        for assignment in (practice, problems):
+            await change(client, assignment, closes=from_now(0))
+        await dialogues.say(client, too_late, "101")
+        await master_adding(client, course)
+        ended = [(await attempt_at(client, assignment)).attempt for assignment in (practice, problems)]
+        assert [(one.score.percent, one.HasField("finished")) for one in ended] == [(0, True), (50, True)]
+
+
+async def test_putting_off_the_close_reopens_what_it_ended_and_not_what_was_handed_in(client, course):
+    await enrol(client, course, "bob")
+    homework = await assign(client, course, problems=TWO_PROBLEMS)
+    for learner in ("ann", "bob"):
+        await start(client, homework, learner)
+    await client.end_attempt(pb.EndAttemptRequest(**of(homework, "bob")))
+    homework = await change(client, homework, closes=from_now(0))
+    await grade_when(client, homework)
+    await change(client, homework, closes=from_now(600))
+    await dialogues.say(client, await dialogue_on(client, homework), "101")
+    attempt = (await attempt_at(client, homework)).attempt
+    assert (attempt.number, attempt.score.percent) == (1, 50)
+    with refused("FAILED_PRECONDITION", "have been used"):
+        await start(client, homework, "bob")
 
 
 async def test_problems_are_scored_by_the_share_solved_and_can_be_taken_up_again(client, course):
@@ -109,5 +130,8 @@ async def test_a_shown_answer_is_not_undone_by_leaving_and_a_retired_problem_is_
     await dialogues.end(client, dialogue)
     assert states((await attempt_at(client, homework)).attempt) == ["TO_DO", "UNSOLVED"]
     await client.edit_course(psy.EditCourseRequest(course=course, retire=["add-1"]))
-    assert (await grade_when(client, homework)).score.percent == 0
-    assert states((await attempt_at(client, homework)).attempt) == ["UNSOLVED"]
+
+    async def finished():
+        return (attempt := (await attempt_at(client, homework)).attempt).HasField("finished") and attempt
+
+    assert states(await eventually(finished)) == ["UNSOLVED"]

@@ -1,9 +1,7 @@
 """Turns an assignment into the fields of its form, and back. What the form has no field for stays as it is."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from zoneinfo import ZoneInfo
-
-from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 
 from stepwell.errors import InputError
 from stepwell.v1 import assignments_pb2 as pb
@@ -92,7 +90,7 @@ def assignment_from(fields: Fields, kind: str, stored: Assignment, concept_sizes
     _read_dates(fields, zone, assignment, stored)
     if "attempts" in fields:
         assignment.max_attempts = _whole(fields, "attempts", "number of attempts") or 0
-    assignment.counting = pb.Counting.Value(_chosen(fields, "counting", pb.Counting))
+    assignment.counting = pb.Counting.Value(_chosen(fields, "counting", pb.Counting.keys()))
     assignment.groups[:] = ticked(fields, "group")
     del assignment.bands[:], assignment.accommodations[:]
     for row in rows(fields, "band"):
@@ -119,13 +117,13 @@ def _read_test(fields: Fields, assignment: Assignment, concept_sizes: Mapping[st
     if limit := minutes_field(fields, "time_limit", "time limit"):
         test.time_limit_seconds = limit
     for name in _REVIEWED:
-        setattr(assignment.review, name, pb.ReviewTime.Value(_chosen(fields, f"review.{name}", pb.ReviewTime)))
+        setattr(assignment.review, name, pb.ReviewTime.Value(_chosen(fields, f"review.{name}", pb.ReviewTime.keys())))
 
 
 def _accommodation(row: Fields, zone: ZoneInfo, known: Mapping[str, Accommodation]) -> Accommodation:
     if "learner" not in row:
         raise InputError("Choose the learner who is to get the extra time or the other dates.")
-    one = Accommodation(learner=row["learner"], extra_attempts=_whole(row, "attempts", "number of extra attempts"))
+    one = Accommodation(learner=row["learner"], extra_attempts=_whole(row, "attempts", "number of extra attempts") or 0)
     percent, seconds = _whole(row, "percent", "percent of extra time"), minutes_field(row, "minutes", "extra time")
     if percent or seconds:
         one.extra_time.percent, one.extra_time.seconds = percent or 0, seconds or 0
@@ -155,8 +153,8 @@ def _whole(fields: Fields, name: str, label: str) -> int | None:
     return integer_field(fields, name, label) if fields.get(name, "").strip() else None
 
 
-def _chosen(fields: Fields, name: str, choices: EnumTypeWrapper) -> str:
-    if (value := fields.get(name) or NEW[name]) not in choices.keys():  # noqa: SIM118
+def _chosen(fields: Fields, name: str, choices: Collection[str]) -> str:
+    if (value := fields.get(name) or NEW[name]) not in choices:
         raise InputError("A choice on this form is not one of those offered. Choose it again.")
     return value
 
