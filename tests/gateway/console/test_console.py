@@ -188,8 +188,9 @@ def test_a_key_signs_in_and_a_learner_is_exported_and_erased(keyed, browse):
         assert ok(http.get(f"/v1{course}/responses"))["responses"] == []
 
 
-def test_the_sections_take_two_rows_on_a_phone(running, browse, http):
+def test_on_a_phone_the_menu_takes_one_row_and_shows_the_current_page(running, browse, http):
     page = browse(running.http, **PHONE)
-    page.goto(pages_of(http))
+    page.goto(pages_of(http) + "/cohorts")
     links = page.locator(".sections a").evaluate_all("as => as.map(a => [a.offsetTop, a.scrollWidth - a.clientWidth])")
-    assert (len({top for top, _ in links}), max(cut for _, cut in links), overflow(page)) == (2, 0, 0)
+    assert (len({top for top, _ in links}), max(cut for _, cut in links), overflow(page)) == (1, 0, 0)
+    expect(page.locator(".sections [aria-current]")).to_be_in_viewport(ratio=1)

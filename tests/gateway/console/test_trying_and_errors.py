@@ -1,10 +1,13 @@
 """Trials and real learners, the lists' controls, the methods on offer, and the words of every form's errors."""
 
+import ast
 import html
 import re
+from pathlib import Path
 
 import pytest
 
+import stepwell
 from stepwell.cat import SELECTORS
 from stepwell.learners import LEARNER_MODELS
 from stepwell.paths import POLICIES
@@ -136,18 +139,32 @@ def test_an_error_page_names_no_parameter_or_command(http, pages):
     assert "out of date" in alert(post(http, f"{pages}/tests", **STARTS["tests"], request_id="x" * 201))
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "min_items is 4. Make it from 0 to max_items, which is 3.",
-        "The selector ncat needs torch. Install it with: pip install 'stepwell[torch]'",
-        "If it is still the same question, import again with --regrade ITEM.",
-        "Give --repeats new if they are further attempts, or --repeats same if they are the stored responses.",
-        "The log has too few learners to judge a fit on. Add more, or use: stepwell fit --force",
-        "Did not use its items. To use them, give it as --bank.",
-    ],
-)
-def test_a_message_loses_its_jargon_but_a_users_quoted_words_stay(message):
-    assert not JARGON.findall(in_page_words(message))
-    quoted = "There is no item 'max_items --bank FILE'. "
-    assert in_page_words(quoted + message).startswith(quoted)
+def messages_in(path):
+    """The source's sentences, with a 1 for each value in them."""
+    tree = ast.parse(path.read_text())
+    left_out = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.JoinedStr):
+            left_out.update(node.values)
+            yield "".join(part.value if isinstance(part, ast.Constant) else "1" for part in node.values)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in left_out:
+            yield node.value
+
+
+def test_no_message_of_an_import_a_fit_or_a_test_reaches_a_page_with_a_field_flag_or_command():
+    folders = ("course/files", "course/updates", "client/course_import", "measurement", "cat")
+    sources = [path for folder in folders for path in Path(stepwell.__file__).parent.glob(f"{folder}/**/*.py")]
+    messages = [one for path in sources for one in messages_in(path) if one.count(" ") > 3 and JARGON.search(one)]
+    assert len(messages) > 20
+    assert [shown for shown in map(in_page_words, messages) if JARGON.search(shown)] == []
+
+
+def test_a_users_quoted_words_stay_as_they_are():
+    quoted = "There is no item 'max_items --bank FILE', and "
+    assert in_page_words(f"{quoted}max_items is 3.") == f"{quoted}the number of questions is 3."
+
+
+def test_the_overview_leads_to_assignments_and_the_class(http, pages):
+    ways = re.findall(r'<a class="card" href="(.*?)"', http.get(pages).text)
+    assert {f"{pages}/assignments", f"{pages}/class"} < set(ways)
+    assert {http.get(way).status_code for way in ways} == {200}

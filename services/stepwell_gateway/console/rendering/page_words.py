@@ -10,6 +10,7 @@ NO_LABELS: Mapping[str, str] = MappingProxyType({})
 
 _FIELDS = {
     "among_best": "number of best items to draw from",
+    "ends_by": "closing time",
     "max_attempts": "number of attempts allowed",
     "max_exposure": "exposure ceiling",
     "max_items": "number of questions",

@@ -29,6 +29,13 @@ async function follow() {
 
 if (document.querySelector("[data-live]")) setTimeout(follow, 1000);
 
+// On a small screen the menu scrolls, and must show where the reader is.
+const here = document.querySelector(".sections [aria-current]");
+if (here) {
+  const menu = here.parentElement;
+  menu.scrollTo(here.offsetLeft - (menu.clientWidth - here.offsetWidth) / 2, here.offsetTop - menu.clientHeight / 2);
+}
+
 // The server keeps a test's time. This only counts it down, and fetches the result when it has run out.
 const timer = document.querySelector("[data-seconds]");
 if (timer) {
