@@ -33,7 +33,7 @@ def host(tmp_path):
     """Runs psychometrics-inference and the named services in this process. `fault` may change their parts."""
 
     @asynccontextmanager
-    async def run(*others, fault=None, **settings):
+    async def run(*others, fault=None, site=None, **settings):
         def faulty(service):
             async def build(*given):
                 return fault(await service.build(*given))
@@ -42,7 +42,7 @@ def host(tmp_path):
 
         services = [faulty(service_named(name)) for name in ("psychometrics-inference", *others)]
         async with host_services(
-            services, Settings(**{"data": tmp_path, "port": 0, "http_port": 0} | settings)
+            services, Settings(**{"data": tmp_path, "port": 0, "http_port": 0} | settings), site=site
         ) as addresses:
             yield addresses
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.gateway import http_to
+from tests.support.hosting import host  # noqa: F401
 from tests.support.learner_pages import Class, Visitor
 
 

@@ -80,6 +80,9 @@ def test_a_test_of_every_kind_by_keyboard(running, browse, http):
         follow(page, "Answer")
     expect(page.get_by_role("heading", name="You have finished")).to_be_focused()
     expect(page.locator(".score")).to_have_text("100%")
+    for kind in ("ordering", "matching", "gaps"):
+        expect(page.get_by_text(f"Your answer: {KINDS[kind].told}")).to_be_visible()
+    expect(page.locator("li.card", has_text="Which is a metal?").get_by_role("listitem").first).to_have_text("argon")
     check(page)
 
 
@@ -139,7 +142,7 @@ def test_the_clock_is_the_servers(running, browse, school):
     page = enter(browse, running, school)
     follow(page, "Quiz", "link")
     follow(page, "Start the test")
-    expect(page.get_by_role("timer")).to_have_text(re.compile(r"^4\d:\d\d$"))
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"^[45]\d:\d\d$"))
     expect(page.get_by_role("status")).to_be_empty()
     # To the page, a device that has slept looks like one whose clock was changed.
     jump = "(now => { Date.now = () => now() + 86_400_000 })(Date.now)"

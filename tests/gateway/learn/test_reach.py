@@ -118,7 +118,7 @@ def test_her_own_pages_hold_nothing_that_is_the_teachers(running, http):
     with http_to(running) as own:
         ann = Visitor(own, school.link())
         pages = work_through(ann, assignments, "5")
-        (test,), paths = school.sessions("tests"), school.sessions("paths")
+        (test,), paths = school.sessions("tests"), ok(http.get(f"{school.api}/paths"))["paths"]
         assert not re.search(r"\b(add|multiply)\b", pages[-1].source)
         pages += [pages[-1].answer(), ann.open(), ann.open("progress")]
     reasons = [test["question"]["reason"], *(path["exercise"]["reason"] for path in paths)]

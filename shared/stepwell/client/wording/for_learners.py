@@ -4,20 +4,20 @@ import time
 from collections.abc import Iterable, Sized
 from typing import NamedTuple
 
+from stepwell.course.grading.pieces import picked_several, split_pieces
 from stepwell.course.wording import pluralize
 from stepwell.measurement.learner_state.mastery import MASTERED, MIN_ANSWERS
 from stepwell.v1 import assignments_pb2 as classroom
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1.assignments_pb2 import LearnerAssignment, Score
-from stepwell.v1.course_pb2 import Mastery
+from stepwell.v1.course_pb2 import Interaction, Mastery, Question
 
 _COUNTING = {
     classroom.COUNTING_FIRST: "Your first attempt counts.",
     classroom.COUNTING_LAST: "Your last attempt counts.",
     classroom.COUNTING_MEAN: "The average of your attempts counts.",
 }
-_WHEN = {classroom.REVIEW_TIME_AT_ONCE: "when you finish", classroom.REVIEW_TIME_AFTER_CLOSE: "after the test closes"}
 _ENDINGS = {
     cat.STOP_REASON_TIME_LIMIT: "Time is up",
     cat.STOP_REASON_ENDED: "The test was ended early",
@@ -100,7 +100,7 @@ def rules(assignment: LearnerAssignment) -> list[str]:
         how = [
             f"You get about {pluralize(assignment.questions, 'question')}, picked to suit you. Some will feel hard.",
             "You cannot go back to a question. If you stop early, the rest count as wrong.",
-            *_review(assignment.review),
+            *_review(assignment),
         ]
     elif assignment.kind == classroom.ASSIGNMENT_KIND_PRACTICE:
         how = [
@@ -124,10 +124,17 @@ def _attempts(assignment: LearnerAssignment) -> str:
     return "You get one attempt." if allowed == 1 else f"You get {allowed} attempts. {counting}"
 
 
-def _review(review: classroom.Review) -> list[str]:
-    parts = {"your score": review.score, "which answers were right": review.marks, "the right answers": review.keys}
-    shown = {words: [what for what, when in parts.items() if when == one] for one, words in _WHEN.items()}
-    return [f"You see {' and '.join(what)} {words}." for words, what in shown.items() if what]
+def _review(assignment: LearnerAssignment) -> list[str]:
+    review, times = assignment.review, {classroom.REVIEW_TIME_AT_ONCE: "When you finish"}
+    if assignment.HasField("closes"):
+        times[classroom.REVIEW_TIME_AFTER_CLOSE] = "After the test closes"
+    parts = {"your score": review.score, "what you got right": review.marks, "the right answers": review.keys}
+    shown = {words: [what for what, when in parts.items() if when == one] for one, words in times.items()}
+    return [f"{words}, you see {_listed(what)}." for words, what in shown.items() if what]
+
+
+def _listed(things: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
 
 
 def warnings(assignment: LearnerAssignment) -> list[str]:
@@ -146,11 +153,15 @@ def warnings(assignment: LearnerAssignment) -> list[str]:
     return said
 
 
-def when_shown(what: str, when: classroom.ReviewTime.ValueType) -> str:
+def when_shown(what: str, when: classroom.ReviewTime.ValueType, assignment: LearnerAssignment) -> str:
     """Return a sentence on a part of a result that is not shown now."""
     if when == classroom.REVIEW_TIME_NEVER:
         return f"Your teacher has chosen not to show {what} here."
-    return f"You will see {what} here after your teacher closes the test."
+    if when == classroom.REVIEW_TIME_AT_ONCE:
+        return f"Stepwell cannot show {what} just now."
+    if assignment.HasField("closes"):
+        return f"You will see {what} here once the test has closed for everybody."
+    return f"Your teacher may show {what} here later."
 
 
 def skipping(settings: cat.TestSettings) -> str:
@@ -168,8 +179,20 @@ def practice_ending(path: paths.Path, score: Score | None) -> str:
     return "No more questions for now" if path.end == paths.PATH_END_BANK_EXHAUSTED else "Finished"
 
 
+def describe_reply(question: Question, reply: str) -> str:
+    """Return a reply that has several pieces in the words that `describe_answer` has for the right one."""
+    if len(question.parts) > 1 and (pieces := split_pieces(reply, len(question.parts))):
+        is_matching = question.interaction == Interaction.INTERACTION_MATCHING
+        names = (part.text if is_matching else f"gap {n}" for n, part in enumerate(question.parts, 1))
+        return "; ".join(f"{name}: {piece or 'no answer'}" for name, piece in zip(names, pieces, strict=True))
+    between = {Interaction.INTERACTION_MULTIPLE: "; ", Interaction.INTERACTION_ORDERING: ", then "}
+    if question.interaction in between and (places := picked_several(reply, list(question.choices))):
+        return between[question.interaction].join(question.choices[place] for place in places)
+    return reply
+
+
 def percent(score: Score) -> str:
-    return f"{score.percent:.0f}%"
+    return f"{round(score.percent, 1):g}%"
 
 
 def score_range(score: Score) -> str:
