@@ -20,7 +20,7 @@ def test_grpcurl_finds_the_calls_by_reflection_and_makes_one(keyed):
     with http_to(keyed, keyed.keys["all"]) as http:
         course = new_course(http).rpartition("/")[2]
     # The six services, and the archive that each of them offers.
-    assert len([name for name in grpcurl(then="list").split() if name.startswith("stepwell.v1.")]) == 7
+    assert len([name for name in grpcurl(then="list").split() if name.startswith("stepwell.v1.")]) == 8
     request = json.dumps({"course": course, "learner": "007", "request_id": "first"})
     assert json.loads(grpcurl("-d", request, then="stepwell.v1.CatService/StartTest"))["test"]["question"]["text"]
 
