@@ -4,10 +4,11 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, select
+from google.protobuf.timestamp_pb2 import Timestamp
+from sqlalchemy import ColumnElement, bindparam, case, select
 
+from stepwell.client.convert.messages import set_time
 from stepwell.runtime.db.formats import FORMAT
 from stepwell.runtime.db.sql import AnyRow, Values, insert_missing, insert_new
 from stepwell.runtime.db.store import Transaction
@@ -54,13 +55,6 @@ class DeliveryFailed(Exception):
         self.reason, self.retry, self.retry_after = reason, retry, retry_after
 
 
-def enqueue(
-    transaction: Transaction, kind: str, course: str, learner: str, target: str, subject: str, payload: bytes
-) -> None:
-    """Queue one payload, as `enqueue_all` does."""
-    enqueue_all(transaction, [Delivery.of(kind, course, learner, target, subject, payload)])
-
-
 def enqueue_all(transaction: Transaction, batch: Iterable[Delivery]) -> None:
     """Queue payloads. Each replaces the one with its id, and if that is on its way, is sent after it."""
     latest = dict(sorted({(one.course, one.id): one for one in batch}.items()))
@@ -91,21 +85,6 @@ def drop_deliveries(
     transaction.connection.execute(deliveries.delete().where(*matching(course, kind, target, subject)))
 
 
-def read_deliveries(
-    connection: Connection,
-    course: str,
-    *,
-    kind: str | None = None,
-    target: str | None = None,
-    subject: str | None = None,
-    learners: Collection[str] | None = None,
-) -> list[DeliveryReport]:
-    """Return the reports of a course's deliveries that match all the filters given."""
-    return [
-        report_of(row) for row in connection.execute(REPORTS.where(*matching(course, kind, target, subject, learners)))
-    ]
-
-
 def matching(
     course: str, kind: str | None, target: str | None, subject: str | None, learners: Collection[str] | None = None
 ) -> list[ColumnElement[bool]]:
@@ -131,8 +110,11 @@ def report_of(row: AnyRow) -> DeliveryReport:
     )
 
 
-def as_time(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+def as_time(seconds: float | None) -> Timestamp | None:
+    if seconds is None:
+        return None
+    set_time(time := Timestamp(), seconds)
+    return time
 
 
 def _new_row(transaction: Transaction, delivery: Delivery, created: float) -> Values:

@@ -33,7 +33,7 @@ class DeliveryCalls:
             page, token = fetch_page(connection, request, query, [_c.queued, _c.id], outbox.report_of, descending=True)
             _add_names(connection, request.course, page)
             count = select(func.count()).where(*chosen)
-            pending, failed = (connection.scalar(count.where(_c.state == state)) for state in outbox.UNDELIVERED)
+            pending, failed = (connection.scalars(count.where(_c.state == one)).one() for one in outbox.UNDELIVERED)
             return pb.ListDeliveriesResponse(deliveries=page, next_page_token=token, pending=pending, failed=failed)
 
         return await self._store.read(read)

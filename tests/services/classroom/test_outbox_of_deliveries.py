@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import asynccontextmanager
-from functools import partial
 
 import pytest
 
@@ -17,7 +16,7 @@ from stepwell.v1.deliveries_pb2 import DELIVERY_STATE_PENDING as PENDING
 from stepwell_classroom.deliveries import claims, dispatcher, upkeep
 from stepwell_classroom.deliveries.claims import LEASE_SECONDS, Outcome
 from stepwell_classroom.deliveries.dispatcher import Dispatcher
-from stepwell_classroom.deliveries.outbox import Delivery, DeliveryFailed, enqueue_all, read_deliveries
+from stepwell_classroom.deliveries.outbox import REPORTS, Delivery, DeliveryFailed, enqueue_all, matching, report_of
 from stepwell_classroom.service import SERVICE
 from tests.support.calls import eventually, unique
 
@@ -60,8 +59,9 @@ class Outbox:
     async def settle(self, seconds, held, failure=None, **more):
         await self.at(seconds, claims.settle, [Outcome(held, failure, **more)])
 
-    async def reports(self, **filters):
-        return await self.store.read(partial(read_deliveries, course=self.course, **filters))
+    async def reports(self, kind=None, target=None, learners=None):
+        query = REPORTS.where(*matching(self.course, kind, target, None, learners))
+        return await self.store.read(lambda connection: list(map(report_of, connection.execute(query))))
 
     async def states(self, **filters):
         return [report.state for report in await self.reports(**filters)]

@@ -13,8 +13,7 @@ from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1.cat_pb2 import Test as FinishedTest
 from stepwell.v1.events_pb2 import Finding, ResponseTraced
 from stepwell_classroom.deliveries.events import CONSUMERS
-from stepwell_classroom.deliveries.outbox import read_deliveries
-from stepwell_classroom.deliveries.tables import webhooks
+from stepwell_classroom.deliveries.tables import deliveries, webhooks
 from stepwell_classroom.service import SERVICE
 from tests.support.assignments import assign, enrol, started_test
 from tests.support.calls import ARITHMETIC, edit, eventually, finish, record, refused, response, start_test, unique
@@ -110,11 +109,11 @@ async def test_events_that_come_twice_or_late_are_queued_once_and_only_for_those
             for message in messages[consumer.topic]:
                 whose = consumer.topic.subject_of(message)
                 consumer.apply(transaction, [Event(EventRecord(0, *whose, unique(), 0, "", 1, b""), message)])
-        return [read_deliveries(transaction.connection, course) for course in ("c", "other")]
+        return transaction.connection.execute(deliveries.select()).all()
 
     async with open_database(Settings(data=tmp_path), [SERVICE]) as database:
-        ours, others = await Store(database, SERVICE.name).write(consume_twice)
-    assert others == []
+        ours = await Store(database, SERVICE.name).write(consume_twice)
+    assert {one.course for one in ours} == {"c"}
     assert sorted((one.target, one.subject) for one in ours) == [
         *(("all", name) for name in ("concept.mastered", "finding.raised", "finding.raised", "test.finished")),
         ("tests", "test.finished"),

@@ -74,7 +74,7 @@ def wide_table(log: Log) -> pl.DataFrame:
 def item_table(content: Content) -> pl.DataFrame:
     """Return a row for each item, with those of a bank's columns that say something."""
     items, texts = content.items, pl.List(pl.String)
-    kinds = {"concepts": texts, "text": pl.String, "choices": texts, "answer": pl.String, "solution": pl.String}
+    kinds = {"concepts": texts, "text": pl.String(), "choices": texts, "answer": pl.String(), "solution": pl.String()}
     columns = [pl.Series(name, [getattr(item, name) or None for item in items], kind) for name, kind in kinds.items()]
     hints = [[hint for hint in item.hints if isinstance(hint, str)] or None for item in items]
     columns += [
