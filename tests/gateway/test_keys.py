@@ -26,12 +26,13 @@ BANK = Content(
 )
 METHODS = [method for service in all_services() for method in service.api.methods]
 PAGES = [
-    (method, re.sub(r":id}", "}", route.path))
+    (method, re.sub(r":\w+}", "}", route.path))
     for pages in console.VIEWS
     for route in pages.router.routes
     for method in route.methods
     if "{course" in route.path
 ]
+PARAMETERS = set(re.findall(r"{(\w+)}", str([*PAGES, *(route.path for route in ROUTES)])))
 
 
 def use(http, stem):
@@ -40,7 +41,16 @@ def use(http, stem):
     learner = {"learner": "pupil"}
     given = {"responses": [learner | {"item": "q0", "score": 1}]}
     log = f"learner,item,score\n{stem}-pupil,q2,1\n"
+    ok(http.post(f"{path}/members", json={"members": [learner]}))
+    quiz = {"name": "Quiz", "review": {"marks": "REVIEW_TIME_AT_ONCE"}}
+    assignment_id = ok(http.post(f"{path}/assignments", json={"assignment": quiz}))["assignment"]["id"]
+    attempts = f"{path}/learners/pupil/assignments/{assignment_id}/attempts"
+    sat = f"{path}/tests/{ok(http.post(attempts))['attempt']['test_id']}"
+    ok(http.post(f"{sat}/answers", json={"version": 1, "answer": {"reply": "wrong"}}))
+    ok(http.post(f"{attempts}/1/end"))
     return learner | {
+        **dict.fromkeys(PARAMETERS, "unknown"),
+        "assignment_id": assignment_id,
         "course": path.rpartition("/")[2],
         "response_id": ok(http.post(f"{path}/responses", json=given))["response_ids"][0],
         "dialogue_id": ok(http.post(f"{path}/dialogues", json=learner | {"item": "q1"}))["dialogue"]["id"],
@@ -106,9 +116,12 @@ def test_another_course_cannot_be_named_in_a_body_or_a_query_or_be_listed(course
 def test_an_id_from_another_course_is_unknown_in_ones_own(courses, manager):
     bodies = {"answers": {"version": 1, "answer": {"score": 1}}, "replies": {"version": 1, "reply": "1"}}
     bodies |= {"goals": {"goals": ["add"]}, "{response_id}": {"voided": True}}
+    bodies |= {"{assignment_id}": {"assignment": {"name": "Mine"}}}
     for route in [route for route in ROUTES if "_id}" in route.path]:
         path = route.path.format(**courses.other | {"course": courses.own["course"]})
-        reply = manager.request(route.method, path, json=bodies.get(route.path.rpartition("/")[2]))
+        reply = manager.request(
+            route.method, path, json=bodies.get(route.path.rpartition("/")[2]) if route.takes_body else None
+        )
         assert reply.status_code == 404, (route, reply.text)
 
 
@@ -134,7 +147,9 @@ async def test_every_grpc_call_refuses_another_courses_key(keyed, courses):
                 names = dict.fromkeys(fields, own) | {field: [other] if field == "courses" else other}
                 call = getattr(client, re.sub(r"\B([A-Z])", r"_\1", method.name).lower())
                 reply = call(GetMessageClass(method.input_type)(**names))
-                with pytest.raises(CallError, match="is not for the course"):
+                with pytest.raises(
+                    CallError, match=r"is not for the course|needs a key for all courses|for the gateway alone"
+                ):
                     await (anext(aiter(reply)) if method.server_streaming else reply)
     # A call that names no course is refused to this key, unless it holds nothing of any course.
     for name in set(unnamed) - {"ListCourses", "CheckSignIn", "EndSignIn"}:
@@ -166,4 +181,5 @@ def test_a_deliver_key_sees_no_answer_key_on_any_route_or_page(keyed, manager):
     assert telling(manager, keyed.keys["manage-a"]) >= {
         "/v1/courses/{course}/content",
         "/courses/{course}/items/{item}",
+        "/courses/{course}/assignments/{assignment_id}/learners/{learner}",
     }
