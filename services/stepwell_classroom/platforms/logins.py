@@ -5,7 +5,7 @@ import secrets
 from sqlalchemy import Connection, select
 
 from stepwell.errors import InputError
-from stepwell.limits import LOGIN_SECONDS, check_id
+from stepwell.limits import LOGIN_SECONDS, check_id, check_range
 from stepwell.lti.launches import authorization_request
 from stepwell.lti.tool import Tool
 from stepwell.runtime.db.sql import AnyRow
@@ -15,6 +15,7 @@ from stepwell.v1.platforms_pb2 import StartLoginRequest, StartLoginResponse
 from stepwell_classroom.platforms.registry import find_platforms, registration_of
 from stepwell_classroom.platforms.tables import logins
 
+_HINTS_LENGTH = 16_000
 _AGAIN = "Open Stepwell again from your course."
 _USED = f"This launch has been used already. {_AGAIN}"
 
@@ -24,6 +25,7 @@ def start_login(transaction: Transaction, request: StartLoginRequest) -> StartLo
     check_id("issuer (iss)", request.issuer)
     if not request.login_hint:
         raise InputError("The login_hint is missing.")
+    check_range("length of the hints", len(request.login_hint + request.message_hint), 1, _HINTS_LENGTH)
     found = find_platforms(transaction.connection, issuer=request.issuer)
     found = [one for one in found if request.client in ("", one.client_id)]
     found = [one for one in found if request.deployment in one.deployments] or found

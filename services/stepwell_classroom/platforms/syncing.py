@@ -62,7 +62,9 @@ class Syncing:
         for start in range(0, len(learners), _MEMBERS_AT_ONCE):
             some = learners[start : start + _MEMBERS_AT_ONCE]
             await self._write(job, partial(admit, tied=tied, people=some, in_person=False))
-        await self._write(job, partial(dismiss_unseen, tied=tied, since=began))
+        # A list without even a teacher is more likely a fault than a class that has gone.
+        if any(page.members for page in pages):
+            await self._write(job, partial(dismiss_unseen, tied=tied, since=began))
 
     async def _fetch_columns(self, job: AnyRow, tied: AnyRow) -> None:
         platform = registration_of(platform_in(tied))

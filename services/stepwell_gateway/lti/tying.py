@@ -30,6 +30,8 @@ async def tie(request: Request, backend: BackendParam, client: GatewayClient, to
     launch = (await client.get_launch(pb.GetLaunchRequest(launch_token=token))).launch
     allow_framing(launch.frame_origins)
     fields, error, theirs = await read_form(request), "", launch.platform_course
+    if theirs.course and not fields:
+        return await page("notice.html", title="Stepwell is set up", detail="Open it again from your course.")
     backend.forget_caller()
     try:
         held = _use_key(backend, fields, token)

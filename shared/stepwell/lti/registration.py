@@ -1,5 +1,6 @@
 """A platform's registration, and how Dynamic Registration learns it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -37,20 +38,25 @@ class Registration:
             raise InputError(f"A platform may have {_SITES} other addresses and {_DEPLOYMENTS:,} deployments.")
         for deployment in self.deployments:
             check_id("deployment id", deployment)
-        issuer, *others = self.origins()
-        if any(map(is_local, others)) and not is_local(issuer):
-            raise InputError("A platform that is not on this machine cannot have an address on it.")
+        if not self.issuer.startswith(("https://", "http://")):
+            raise InputError(
+                f"The issuer must be a web address, such as https://lms.example.edu. It is {self.issuer!r}."
+            )
+        self.origins()
 
     def origins(self) -> list[str]:
         """Return the origins that Stepwell may call, and whose pages may frame its own."""
         named = [
-            (self.issuer, "issuer"),
             (self.authorization_url, "authorization URL"),
             (self.token_url, "token URL"),
             (self.keys_url, "key set URL"),
             *((site, "platform's other address") for site in self.sites),
         ]
-        return list(dict.fromkeys(origin_of(address, what) for address, what in named))
+        found = [origin_of(address, what) for address, what in named]
+        # The issuer is first of all a name, which need not be an address that may be called.
+        with suppress(InputError):
+            found.insert(0, origin_of(self.issuer))
+        return list(dict.fromkeys(found))
 
     def tidied(self) -> "Registration":
         """Return this registration with each deployment once, and as sites only the origins that add something."""
@@ -105,6 +111,8 @@ def read_configuration(address: str, text: bytes, sites: tuple[str, ...] = ()) -
         raise InputError(f"The configuration at {origin_of(address)} is for another platform: {found.issuer}.")
     planned = found.registration("not yet given", (), sites)
     planned.check()
+    if any(map(is_local, planned.origins())) and not is_local(origin_of(address)):
+        raise InputError("A platform that is not on this machine cannot have an address on it.")
     planned.require_own(found.registration_endpoint)
     return found
 

@@ -35,7 +35,7 @@ def test_the_class_follows_the_platforms_list_through_all_its_pages(platform, ht
     assert platform.requests.count(("/token", 200)) == 2
 
 
-def test_a_list_that_fails_halfway_removes_nobody_and_leads_nowhere_else(course, platform):
+def test_a_list_that_fails_halfway_or_is_empty_removes_nobody_and_leads_nowhere_else(course, platform):
     platform.members["c1"] = [member(user) for user in ("ann", "bob", "cy")]
     course.sync()
     platform.next_page = f"{platform.issuer.replace('127.0.0.1', 'localhost')}/c1/members?from=2"
@@ -44,6 +44,8 @@ def test_a_list_that_fails_halfway_removes_nobody_and_leads_nowhere_else(course,
     assert platform.requests.count(("/c1/members", 200)) == 1
     platform.next_page = f"{platform.issuer}/c1/members"
     assert "no last page" in course.sync()
+    platform.members["c1"] = []
+    course.sync()
     assert present(course) == ["Ann", "Bob", "Cy"]
 
 
