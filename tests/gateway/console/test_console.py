@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Parameters, Step
 from stepwell_gateway.console.rendering.page_words import in_page_words
+from tests.support.accessibility import findings
 from tests.support.browser import PHONE, overflow, press, tab_to
 from tests.support.calls import unique
 from tests.support.gateway import http_to, new_course, ok
@@ -186,6 +187,14 @@ def test_a_key_signs_in_and_a_learner_is_exported_and_erased(keyed, browse):
         page.get_by_label("I understand").check()
         click(page, page.get_by_role("button", name="Erase"))
         assert ok(http.get(f"/v1{course}/responses"))["responses"] == []
+
+
+def test_axe_finds_nothing_on_the_pages_that_list_learners_and_start_sessions(page, http):
+    course = pages_of(http)
+    ok(http.post(f"/v1{course}/responses", json={"responses": [{"learner": "007", "item": "add-1", "score": 1}]}))
+    for place in ("learners?sort=ability", "paths?learner=007", "dialogues"):
+        page.goto(f"{course}/{place}")
+        assert findings(page) == [], place
 
 
 def test_on_a_phone_the_menu_takes_one_row_and_shows_the_current_page(running, browse, http):
