@@ -48,8 +48,9 @@ def use(http, stem):
     sat = f"{path}/tests/{ok(http.post(attempts))['attempt']['test_id']}"
     ok(http.post(f"{sat}/answers", json={"version": 1, "answer": {"reply": "wrong"}}))
     ok(http.post(f"{attempts}/1/end"))
-    return learner | {
+    return {
         **dict.fromkeys(PARAMETERS, "unknown"),
+        **learner,
         "assignment_id": assignment_id,
         "course": path.rpartition("/")[2],
         "response_id": ok(http.post(f"{path}/responses", json=given))["response_ids"][0],
@@ -117,7 +118,7 @@ def test_an_id_from_another_course_is_unknown_in_ones_own(courses, manager):
     bodies = {"answers": {"version": 1, "answer": {"score": 1}}, "replies": {"version": 1, "reply": "1"}}
     bodies |= {"goals": {"goals": ["add"]}, "{response_id}": {"voided": True}}
     bodies |= {"{assignment_id}": {"assignment": {"name": "Mine"}}}
-    for route in [route for route in ROUTES if "_id}" in route.path]:
+    for route in [route for route in ROUTES if "_id}" in route.path and "course" in route.path_fields]:
         path = route.path.format(**courses.other | {"course": courses.own["course"]})
         reply = manager.request(
             route.method, path, json=bodies.get(route.path.rpartition("/")[2]) if route.takes_body else None
@@ -141,7 +142,11 @@ async def test_every_grpc_call_refuses_another_courses_key(keyed, courses):
     own, other, unnamed = courses.own["course"], courses.other["course"], []
     async with Client(keyed.server, key=keyed.keys["manage-a"]) as client:
         for method in METHODS:
-            fields = [name for name in method.input_type.fields_by_name if re.search("course|source", name)]
+            fields = [
+                name
+                for name in method.input_type.fields_by_name
+                if re.search("course|source", name) and "platform" not in name
+            ]
             unnamed += [method.name] * (not fields)
             for field in fields:
                 names = dict.fromkeys(fields, own) | {field: [other] if field == "courses" else other}
