@@ -115,14 +115,13 @@ def test_another_course_cannot_be_named_in_a_body_or_a_query_or_be_listed(course
 
 
 def test_an_id_from_another_course_is_unknown_in_ones_own(courses, manager):
-    bodies = {"answers": {"version": 1, "answer": {"score": 1}}, "replies": {"version": 1, "reply": "1"}}
-    bodies |= {"goals": {"goals": ["add"]}, "{response_id}": {"voided": True}}
-    bodies |= {"{assignment_id}": {"assignment": {"name": "Mine"}}}
+    answer = {"version": 1, "answer": {"score": 1}}
+    bodies = {"AnswerTest": answer, "AnswerExercise": answer, "ReplyToDialogue": {"version": 1, "reply": "1"}}
+    bodies |= {"SetGoals": {"goals": ["add"]}, "CorrectResponse": {"voided": True}}
+    bodies |= {"UpdateAssignment": {"assignment": {"name": "Mine"}}}
     for route in [route for route in ROUTES if "_id}" in route.path and "course" in route.path_fields]:
         path = route.path.format(**courses.other | {"course": courses.own["course"]})
-        reply = manager.request(
-            route.method, path, json=bodies.get(route.path.rpartition("/")[2]) if route.takes_body else None
-        )
+        reply = manager.request(route.method, path, json=bodies.get(route.rpc))
         assert reply.status_code == 404 or "needs a key for all courses" in reply.text, (route, reply.text)
 
 
