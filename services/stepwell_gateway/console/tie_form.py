@@ -48,7 +48,7 @@ async def _real_courses(client: Client) -> list[str]:
     names, request = [], ListCoursesRequest(page_size=PAGE_SIZE)
     while True:
         found = await client.list_courses(request)
-        names += [one.course.name for one in found.courses if not one.course.simulated]
+        names += [one.course.name for one in found.courses if not one.course.forked_from]
         if not found.next_page_token:
             return names
         request.page_token = found.next_page_token
