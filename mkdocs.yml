@@ -67,6 +67,7 @@ nav:
       - guides/studies.md
       - guides/llm.md
   - Integration:
+      - integration/lti.md
       - integration/api.md
       - integration/standards.md
       - integration/webhooks.md

@@ -96,7 +96,7 @@ def _enter(transaction: Transaction, tied: AnyRow, learner: str, name: str, assi
         visit_token=open_visit(transaction, visit),
         course=tied.course,
         term_id=tied.term,
-        assignment_id=None if assignment == ALL_ASSIGNMENTS else assignment,
+        assignment_id=assignment if assignment and assignment != ALL_ASSIGNMENTS else "",
     )
 
 

@@ -40,7 +40,7 @@ async def tie_choices(client: Client, theirs: PlatformCourse, fields: Mapping[st
 
 def term_choice(fields: Mapping[str, str]) -> TermChoice:
     if fields["term"] == _NEW:
-        return TermChoice(new_term=fields.get("new_term", ""), copy_from_term_id=fields.get("copy"))
+        return TermChoice(new_term=fields.get("new_term", ""), copy_from_term_id=fields.get("copy", ""))
     return TermChoice(term_id=fields["term"])
 
 

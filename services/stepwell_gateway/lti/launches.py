@@ -36,11 +36,11 @@ async def login(request: Request, backend: BackendParam, client: GatewayClient) 
     given = dict(query_pairs(request)) | await read_form(request)
     started = await client.start_login(
         pb.StartLoginRequest(
-            issuer=given.get("iss"),
-            client=given.get("client_id"),
-            deployment=given.get("lti_deployment_id"),
-            login_hint=given.get("login_hint"),
-            message_hint=given.get("lti_message_hint"),
+            issuer=given.get("iss", ""),
+            client=given.get("client_id", ""),
+            deployment=given.get("lti_deployment_id", ""),
+            login_hint=given.get("login_hint", ""),
+            message_hint=given.get("lti_message_hint", ""),
             public_url=backend.public_url(request),
         )
     )
@@ -57,7 +57,9 @@ async def launch(request: Request, client: GatewayClient) -> Response:
         raise HttpError(403, f"The platform did not sign you in. Open Stepwell from your course. It said: {said[:200]}")
     sent = {"state": fields.get("state", ""), "id_token": fields.get("id_token", "")}
     cookie = _LOGIN_COOKIE + sent["state"]
-    asking = pb.AcceptLaunchRequest(state=sent["state"], id_token=sent["id_token"], browser=request.cookies.get(cookie))
+    asking = pb.AcceptLaunchRequest(
+        state=sent["state"], id_token=sent["id_token"], browser=request.cookies.get(cookie, "")
+    )
     if not is_cross_site(request):
         asking.keeps_cookies = _PROBE_COOKIE in request.cookies
     try:

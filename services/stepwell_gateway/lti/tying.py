@@ -39,7 +39,7 @@ async def tie(request: Request, backend: BackendParam, client: GatewayClient, to
         error = str(problem) if fields else ""
         return await page("key.html", 403 if error else 200, theirs=theirs, error=error)
     if "term" in fields and "back" not in fields:
-        asking = pb.TieLaunchRequest(course=fields.get("course"), launch_token=token, term=term_choice(fields))
+        asking = pb.TieLaunchRequest(course=fields.get("course", ""), launch_token=token, term=term_choice(fields))
         try:
             return go_to((await client.tie_launch(asking)).arrival)
         except CallError as problem:

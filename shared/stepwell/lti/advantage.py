@@ -46,7 +46,7 @@ class AccessToken(Document):
 
 
 class ListedMember(Person):
-    subject: Id = Field(alias="user_id")
+    subject: Id = Field(validation_alias="user_id")
     status: Label = ""
 
     @property
@@ -61,8 +61,8 @@ class MemberPage(Document):
 class LineItem(Document):
     """A column of the gradebook. `resource` is the id of its assignment, if Stepwell asked for it."""
 
-    url: str = Field(alias="id")
-    resource: Label = Field("", alias="resourceId")
+    url: str = Field(validation_alias="id")
+    resource: Label = Field("", validation_alias="resourceId")
 
 
 class LineItemPage(RootModel[list[LineItem]]):

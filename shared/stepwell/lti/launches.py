@@ -70,20 +70,22 @@ class _Envelope(Document):
 class Launch(Person):
     """The claims of a launch that Stepwell uses."""
 
-    subject: Id = Field(alias="sub")
-    roles: list[str] = Field(alias=CLAIM + "roles")
-    version: Literal["1.3.0"] = Field(alias=CLAIM + "version")
-    message_type: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(alias=CLAIM + "message_type")
-    deployment: Id = Field(alias=CLAIM + "deployment_id")
-    context: _Context = Field(alias=CLAIM + "context")
-    link: _ResourceLink | None = Field(None, alias=CLAIM + "resource_link")
-    custom: Annotated[dict[str, Any], OBJECT] = Field(default_factory=dict, alias=CLAIM + "custom")
-    deep_linking: _DeepLinking | None = Field(None, alias=DEEP_LINKING_CLAIM + "deep_linking_settings")
+    subject: Id = Field(validation_alias="sub")
+    roles: list[str] = Field(validation_alias=CLAIM + "roles")
+    version: Literal["1.3.0"] = Field(validation_alias=CLAIM + "version")
+    message_type: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(
+        validation_alias=CLAIM + "message_type"
+    )
+    deployment: Id = Field(validation_alias=CLAIM + "deployment_id")
+    context: _Context = Field(validation_alias=CLAIM + "context")
+    link: _ResourceLink | None = Field(None, validation_alias=CLAIM + "resource_link")
+    custom: Annotated[dict[str, Any], OBJECT] = Field(default_factory=dict, validation_alias=CLAIM + "custom")
+    deep_linking: _DeepLinking | None = Field(None, validation_alias=DEEP_LINKING_CLAIM + "deep_linking_settings")
     gradebook: Annotated[_Gradebook, OBJECT] = Field(
-        _Gradebook(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+        _Gradebook(), validation_alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
     )
     class_list: Annotated[_ClassList, OBJECT] = Field(
-        _ClassList(), alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+        _ClassList(), validation_alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
     )
 
     @property

@@ -76,7 +76,7 @@ class Registration:
 
 class _Product(Document):
     product_family_code: Label = ""
-    account: Label = Field("", alias="https://canvas.instructure.com/lti/account_name")
+    account: Label = Field(default="", validation_alias="https://canvas.instructure.com/lti/account_name")
 
 
 class PlatformConfiguration(Document):
@@ -90,7 +90,7 @@ class PlatformConfiguration(Document):
     authorization_server: Label = ""
     scopes_supported: list[str] | None = None
     product: Annotated[_Product, OBJECT] = Field(
-        _Product(), alias="https://purl.imsglobal.org/spec/lti-platform-configuration"
+        _Product(), validation_alias="https://purl.imsglobal.org/spec/lti-platform-configuration"
     )
 
     @property
@@ -123,7 +123,7 @@ class _Deployed(Document):
 
 class _Accepted(_Deployed):
     client_id: Id
-    tool: Annotated[_Deployed, OBJECT] = Field(_Deployed(), alias=TOOL_CONFIGURATION)
+    tool: Annotated[_Deployed, OBJECT] = Field(_Deployed(), validation_alias=TOOL_CONFIGURATION)
 
 
 def read_registration(configuration: PlatformConfiguration, text: bytes, sites: tuple[str, ...]) -> Registration:

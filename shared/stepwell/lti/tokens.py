@@ -53,7 +53,7 @@ def read_keys(text: bytes) -> list[RSAKey]:
     for entry in read_document(_KeySet, text, "The platform's key set").keys:
         with suppress(JoseError, ValueError, TypeError, KeyError):
             if entry["kty"] == "RSA":
-                public = {name: entry[name] for name in ("kty", "n", "e", "kid") if name in entry}
+                public: dict[str, Any] = {name: entry[name] for name in ("kty", "n", "e", "kid") if name in entry}
                 keys.append(RSAKey.import_key(public))
     if not keys:
         raise InputError("The platform's key set has no RSA key.")

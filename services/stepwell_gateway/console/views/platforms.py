@@ -113,8 +113,8 @@ async def tie(ctx: SignedIn, platform_id: str, their_id: str) -> Response:
         return redirect(url("courses", theirs.course, "platform"))
     if "term" in fields and "back" not in fields:
         tying = pb.TiePlatformCourseRequest(
-            course=fields.get("course"),
-            request_id=fields.get("request_id"),
+            course=fields.get("course", ""),
+            request_id=fields.get("request_id", ""),
             platform_course_id=their_id,
             term=term_choice(fields),
         )
