@@ -26,7 +26,7 @@ class TieChoices:
 
 async def tie_choices(client: Client, theirs: PlatformCourse, fields: Mapping[str, str]) -> TieChoices:
     """Return the step that follows the fields sent so far, with the courses that the caller's key covers."""
-    courses = await _real_courses(client)
+    courses = await _own_courses(client)
     course = courses[0] if len(courses) == 1 else "" if "back" in fields else fields.get("course", "")
     if course not in courses:
         return TieChoices(theirs, courses)
@@ -44,7 +44,7 @@ def term_choice(fields: Mapping[str, str]) -> TermChoice:
     return TermChoice(term_id=fields["term"])
 
 
-async def _real_courses(client: Client) -> list[str]:
+async def _own_courses(client: Client) -> list[str]:
     names, request = [], ListCoursesRequest(page_size=PAGE_SIZE)
     while True:
         found = await client.list_courses(request)
