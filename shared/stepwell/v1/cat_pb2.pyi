@@ -1082,7 +1082,7 @@ class StartTestRequest(_message.Message):
     `exam`, `max_attempts` or `time_limit_seconds`, none of the three can be changed.
     """
     dry_run: _builtins.bool
-    """Try the test as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    """Try the test as a new learner would meet it, and leave no mark on the course: no learner, response or event.
     Leave `learner` out. The test is in no list, and is deleted a day after its last use.
     It has no exposure ceiling, and counts towards none.
     """

@@ -549,7 +549,7 @@ class StartPathRequest(_message.Message):
     request_id: _builtins.str
     learner: _builtins.str
     dry_run: _builtins.bool
-    """Try the path as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    """Try the path as a new learner would meet it, and leave no mark on the course: no learner, response or event.
     Leave `learner` out. The path is in no list, and is deleted a day after its last use.
     It adapts to its own answers.
     """

@@ -558,7 +558,7 @@ class StartDialogueRequest(_message.Message):
     learner: _builtins.str
     item: _builtins.str
     dry_run: _builtins.bool
-    """Try the dialogue as a new learner would meet it, and leave no mark on the course: no learner, response, event or figure.
+    """Try the dialogue as a new learner would meet it, and leave no mark on the course: no learner, response or event.
     Leave `learner` out. The dialogue is in no list, and is deleted a day after its last use.
     """
     @_builtins.property

@@ -20,6 +20,7 @@ from stepwell_gateway.console.paging import PAGE_SIZE
 from stepwell_gateway.errors import HttpError, reply_or_none
 
 _ORDERS = {
+    "": psy.LEARNER_ORDER_UNSPECIFIED,
     "ability": psy.LEARNER_ORDER_ABILITY,
     "mastery": psy.LEARNER_ORDER_MASTERY,
     "responses": psy.LEARNER_ORDER_RESPONSES,
@@ -77,7 +78,7 @@ async def learners(
     request = psy.ListLearnersRequest(
         course=ctx.course.name,
         search=q.strip(),
-        order=_ORDERS.get(sort),
+        order=_ORDERS[sort],
         descending=down,
         estimates=True,
         page_size=PAGE_SIZE,
