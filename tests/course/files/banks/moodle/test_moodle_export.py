@@ -152,6 +152,11 @@ def test_moodles_own_elements_mark_as_the_item_does(exported, item, kind, replie
     assert scores(native, *replies) == scores(item, *replies)
 
 
+def test_an_ordering_has_the_element_without_which_moodle_imports_nothing(exported):
+    item = marked(Interaction.ORDERING, choices=LETTERS)
+    assert b"<shownumcorrect>1<" in exported(Content((item.with_question(with_key(item.question)),)))
+
+
 def test_moodle_gets_the_credit_and_the_feedback_on_a_typed_reply(exported):
     item = replace(marked(key="4", if_right="Yes.", if_wrong="No."), credit="CC BY")
     [native] = read_xml(re.sub(b"<stepwell>.*</stepwell>", b"", exported(Content((item,)))))[0].items

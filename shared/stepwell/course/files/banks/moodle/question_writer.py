@@ -186,6 +186,8 @@ class QuestionWriter:
         grading = next(name for name, scoring in GRADING_TYPES.items() if scoring is asked.marking.scoring)
         add_values(question, layouttype="VERTICAL", selecttype="ALL", selectcount=len(asked.choices))
         add_values(question, gradingtype=grading, showgrading="SHOW")
+        # Without this, Moodle makes up hints that its database refuses, and imports nothing.
+        add_values(question, shownumcorrect=1)
         if len(keys) > 1:
             self.caveats.append("Moodle will accept only the first right order of")
         for number, place in enumerate(picked_several(keys[0], asked.choices) or (), 1):
