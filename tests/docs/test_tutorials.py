@@ -39,7 +39,7 @@ def test_a_teacher_gets_from_a_file_to_an_adaptive_test(up):
     assert (ROOT / "examples/fractions/answers.csv").read_text().startswith(excerpt)
     output = follow("tutorials/teacher.md", up, typed="1\n" * 4)
     assert "Question 4 of at most 4" in output
-    assert "Responses deleted: 4" in output
+    assert " right out of 4" in output
 
 
 def test_an_integrator_imports_tests_recommends_tutors_and_uses_the_standards(up):

@@ -111,7 +111,7 @@ def test_any_id_can_be_in_a_path(http, course, learner):
     ("method", "path", "body", "status", "detail"),
     [
         ("POST", "/tests", '{"lerner": "a"}', 400, "Did you mean 'learner'"),
-        ("POST", "/tests", "", 400, "lacks learner"),
+        ("POST", "/tests", "", 400, "learner is missing"),
         ("POST", "/tests", '{"learner": 7}', 400, "learner must be text"),
         ("POST", "/tests", '{"learner": "a", "settings": {"max_items": 1.5}}', 400, "settings.max_items must be"),
         ("POST", "/tests", '{"learner": "\\ud800"}', 400, "UTF-8"),
