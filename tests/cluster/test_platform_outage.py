@@ -21,7 +21,8 @@ def stepwell_to_kill(request, tmp_path):
         with Up(tmp_path, **NO_REFITS) as up:
             yield [up], lambda: (up.stop(signal.SIGKILL), up.start())
         return
-    cluster = request.getfixturevalue("start_cluster")({PSYCHOMETRICS: 1, CAT: 1, "classroom": 2, GATEWAY: 2})
+    replicas = {PSYCHOMETRICS: 1, CAT: 1, "classroom": 2, GATEWAY: 2}
+    cluster = request.getfixturevalue("start_cluster")(replicas, webhook_hosts="127.0.0.1")
 
     def restart():
         for replica in cluster["classroom"] + cluster[GATEWAY]:

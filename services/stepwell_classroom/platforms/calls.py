@@ -47,6 +47,13 @@ class PlatformServices:
         headers = {"Content-Type": kind, "Accept": f"{kind}, application/json"}
         return (await self._call(platform, scope, url, headers, json.dumps(body).encode())).content
 
+    async def add_line_item(self, platform: Registration, url: str, line_item: Mapping[str, Any]) -> str:
+        """Have the platform add a column to a gradebook, and return its address."""
+        reply = await self.post(platform, Scope.LINE_ITEMS, url, advantage.LINE_ITEM_TYPE, line_item)
+        with as_delivery_failure():
+            platform.require_own(added := read_document(advantage.LineItem, reply, "The platform's reply").url)
+        return added
+
     async def pages(self, platform: Registration, scope: Scope, url: str, kind: str, page: type[_D]) -> list[_D]:
         """Return all the pages of a list, by following its `next` links."""
         found: dict[str, _D] = {}

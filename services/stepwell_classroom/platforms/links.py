@@ -16,7 +16,7 @@ from stepwell.v1.assignments_pb2 import Assignment
 from stepwell_classroom.assignments.store import find_assignments, read_assignment, read_assignments
 from stepwell_classroom.platforms.scores import queue_earlier_scores
 from stepwell_classroom.platforms.tables import line_items, resource_links
-from stepwell_classroom.platforms.ties import forget_scores
+from stepwell_classroom.platforms.ties import forget_scores, request_sync
 
 
 def follow_link(transaction: Transaction, tied: AnyRow, link: str, named: str, line_item_url: str) -> str | None:
@@ -33,6 +33,8 @@ def follow_link(transaction: Transaction, tied: AnyRow, link: str, named: str, l
             choose(transaction, tied, link, named, found, line_item_url)
     elif line_item_url and found != ALL_ASSIGNMENTS:
         send_scores_to(transaction, tied, line_item_url, found)
+    elif found != chosen:
+        choose(transaction, tied, link, named, found, line_item_url)
     return found
 
 
@@ -58,14 +60,32 @@ def counterpart(connection: Connection, tied: AnyRow, named: str) -> str | None:
 
 
 def choose(transaction: Transaction, tied: AnyRow, link: str, named: str, assignment: str, line_item_url: str) -> None:
-    """Have a link open this assignment, for as long as it names what it does now."""
-    line_item = line_item_id(tied, line_item_url)
+    """Have a link open this assignment, for as long as it names what it does now. See to it that it has a column."""
+    line_item = line_item_url and line_item_id(tied, line_item_url)
     row = {"course": tied.course, "platform_course": tied.id, "link": link, "named": named, "line_item": line_item}
     upsert(transaction.connection, resource_links, [row | {"assignment": assignment, "created": transaction.now}])
     if assignment == ALL_ASSIGNMENTS:
         stop_sending(transaction, tied.course, line_item)
     elif line_item_url:
         send_scores_to(transaction, tied, line_item_url, assignment)
+    else:
+        request_sync(transaction, tied.id)
+
+
+def links_without_column(connection: Connection, tied: AnyRow) -> dict[str, Assignment]:
+    """Return a link for each assignment that has one, and no column."""
+    ours = {"course": tied.course, "platform_course": tied.id}
+    served = select(line_items.c.assignment).filter_by(**ours)
+    query = select(resource_links).filter_by(**ours, line_item="").where(resource_links.c.assignment.not_in(served))
+    found = {(tied.course, row.assignment): row.link for row in connection.execute(query)}
+    return {found[tied.course, one.id]: one for one in find_assignments(connection, found)}
+
+
+def attach_column(transaction: Transaction, tied: AnyRow, link: str, url: str, assignment: str) -> None:
+    """Send scores to a column that Stepwell has added for a link."""
+    its = resource_links.update().filter_by(course=tied.course, platform_course=tied.id, link=link)
+    transaction.connection.execute(its.values(line_item=line_item_id(tied, url)))
+    send_scores_to(transaction, tied, url, assignment)
 
 
 def line_item_id(tied: AnyRow, url: str) -> str:

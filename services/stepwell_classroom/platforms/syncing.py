@@ -1,4 +1,7 @@
-"""Fetches a tied course's class list and its gradebook's columns: on tying, on request, and a few times a day."""
+"""Fetches a tied course's class list and its gradebook's columns: on tying, on request, and a few times a day.
+
+A link that opens an assignment and came with no column is then given one.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,7 +17,7 @@ from stepwell.runtime.jobs.leases import LeasedJobs
 from stepwell_classroom.deliveries.outbox import DeliveryFailed
 from stepwell_classroom.platforms.calls import PlatformServices, as_delivery_failure
 from stepwell_classroom.platforms.class_list import admit, dismiss_unseen
-from stepwell_classroom.platforms.links import counterpart, send_scores_to
+from stepwell_classroom.platforms.links import attach_column, counterpart, links_without_column, send_scores_to
 from stepwell_classroom.platforms.registry import registration_of
 from stepwell_classroom.platforms.tables import line_items, ties
 from stepwell_classroom.platforms.ties import lock_tie, platform_in, read_platform_course
@@ -38,14 +41,14 @@ class Syncing:
         tied = await self._store.read(lambda connection: read_platform_course(connection, job.platform_course))
         problems = []
         for what, url, fetch in (
-            ("The class list", tied.members_url, self._fetch_class),
-            ("The gradebook's columns", tied.line_items_url, self._fetch_columns),
+            ("The class list could not be fetched.", tied.members_url, self._fetch_class),
+            ("The gradebook's columns could not be fetched or added.", tied.line_items_url, self._fetch_columns),
         ):
             try:
                 if url:
                     await fetch(job, tied)
             except DeliveryFailed as failure:
-                problems.append(f"{what} could not be fetched. {failure}")
+                problems.append(f"{what} {failure}")
         pause = _AFTER_FAILURE_SECONDS if problems else _INTERVAL_SECONDS
         following = None if tied.launched < now() - _IDLE_SECONDS else now() + pause
         # A request that came meanwhile stands.
@@ -74,6 +77,10 @@ class Syncing:
             for column in columns:
                 platform.require_own(column.url)
         await self._write(job, partial(_adopt_columns, tied=tied, columns=columns))
+        for link, one in (await self._store.read(partial(links_without_column, tied=tied))).items():
+            body = advantage.line_item(one.id, one.name) | {"resourceLinkId": link}
+            url = await self._services.add_line_item(platform, tied.line_items_url, body)
+            await self._write(job, partial(attach_column, tied=tied, link=link, url=url, assignment=one.id))
 
     async def _write(self, job: AnyRow, work: Callable[[Transaction], object]) -> None:
         """Do the work, unless the course has been untied meanwhile."""

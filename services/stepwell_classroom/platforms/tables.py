@@ -99,7 +99,7 @@ subjects = Table(
     Index("classroom_subjects_by_tie", "course", "platform_course"),
 )
 
-# The assignment of each link that does not itself name one of the tied term.
+# The assignment of each link that names none of the tied term, or that came with no column.
 resource_links = Table(
     "classroom_resource_links",
     metadata,
@@ -109,6 +109,7 @@ resource_links = Table(
     # What it named when the choice was made.
     Column("named", Text, nullable=False),
     Column("assignment", Id, nullable=False),
+    # Empty until it has one.
     Column("line_item", Id, nullable=False),
     Column("created", Double, nullable=False),
 )

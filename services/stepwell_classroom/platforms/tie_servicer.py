@@ -10,7 +10,6 @@ from stepwell.client import CallError
 from stepwell.course.names import searchable
 from stepwell.limits import check_id
 from stepwell.lti import advantage
-from stepwell.lti.documents import read_document
 from stepwell.runtime.db.sql import AnyRow
 from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.jobs.signals import Signal
@@ -25,7 +24,7 @@ from stepwell_classroom.context import Context
 from stepwell_classroom.deliveries.outbox import DeliveryFailed
 from stepwell_classroom.deliveries.tables import deliveries
 from stepwell_classroom.platforms import links, tables, ties
-from stepwell_classroom.platforms.calls import PlatformServices, as_delivery_failure
+from stepwell_classroom.platforms.calls import PlatformServices
 from stepwell_classroom.platforms.registry import read_platform, registration_of
 from stepwell_classroom.platforms.scores import resend_scores
 from stepwell_classroom.platforms.tables import line_items, platform_courses, resource_links
@@ -151,13 +150,9 @@ class TieServicer:
             raise CallError(StatusCode.FAILED_PRECONDITION, "The platform does not offer its gradebook to Stepwell.")
         platform, body = registration_of(ties.platform_in(tied)), advantage.line_item(assignment.id, assignment.name)
         try:
-            scope, kind = advantage.Scope.LINE_ITEMS, advantage.LINE_ITEM_TYPE
-            reply = await self._services.post(platform, scope, tied.line_items_url, kind, body)
-            with as_delivery_failure():
-                platform.require_own(url := read_document(advantage.LineItem, reply, "Its reply").url)
+            return await self._services.add_line_item(platform, tied.line_items_url, body)
         except DeliveryFailed as failure:
             raise CallError(StatusCode.FAILED_PRECONDITION, f"The platform added no column. {failure}") from None
-        return url
 
 
 def _line_items(connection: Connection, course: str) -> list[messages.LineItem]:

@@ -3,7 +3,7 @@
 from tests.support.calls import tables_holding, unique
 from tests.support.gateway import ok
 from tests.support.learner_pages import Page
-from tests.support.platform import LEARNER, TEACHER, TiedCourse, sit, until
+from tests.support.platform import GRADEBOOK, LEARNER, TEACHER, TiedCourse, sit, until
 
 
 def member(user, role=LEARNER, **more):
@@ -84,13 +84,23 @@ def test_each_new_score_has_a_later_second_and_an_unchanged_one_is_not_sent(cour
 def test_grades_from_before_a_column_was_known_reach_it(course, platform, http):
     quiz = course.quiz()
     sit(Page(http, http.get(f"{course.launch().address}/assignments/{quiz}")), True, False)
-    course.teacher(assignment=quiz)
+    assert course.teacher(assignment=quiz).status == 200
     arrived(course, quiz)
 
     platform.columns["c1"] = {"unfollowed": quiz, "foreign": "assignment-of-another-course"}
     course.sync()
     arrived(course, quiz, link="unfollowed")
     assert len(course.ties()["line_items"]) == 2
+
+
+def test_a_link_that_comes_with_no_column_is_given_one(course, platform):
+    quiz, bare = course.quiz(), {GRADEBOOK: {"lineitems": f"{platform.issuer}/c1/lineitems?type_id=1"}}
+    course.teacher(changes=bare, link="menu").press("Link it", assignment="")
+    sit(course.launch(assignment=quiz, changes=bare), True, False)
+    arrived(course, quiz, link="added0")
+    course.launch("bob", assignment=quiz, changes=bare, link="again")
+    course.sync()
+    assert platform.columns["c1"] == {"added0": quiz}
 
 
 def test_the_teacher_adds_a_column_and_sees_why_scores_wait(course, platform, http):
@@ -114,7 +124,7 @@ def test_a_score_that_the_learner_may_not_see_stays_out_of_a_new_column_too(cour
     quiz = course.quiz(review={"score": "REVIEW_TIME_NEVER", "marks": "REVIEW_TIME_NEVER"})
     sit(course.launch(assignment=quiz), True, True)
     until(lambda: course.grades(quiz))
-    course.teacher(assignment=quiz, link="2")
+    assert course.teacher(assignment=quiz, link="2").status == 200
     assert [one["sent"] + one["waiting"] for one in course.ties()["line_items"]] == [0, 0]
     course.change(quiz, review={})
     assert arrived(course, quiz)
