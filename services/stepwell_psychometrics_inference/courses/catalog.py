@@ -153,20 +153,14 @@ def _add_model(transaction: Transaction, row: AnyRow, new: model_store.StoredMod
     return {"model": number, "last_model": number, "uncalibrated": not new.fits.full.model.items}
 
 
-def _without_reworded(connection: Connection, name: str, model: model_store.StoredModel) -> model_store.StoredModel:
-    """Return the model without the items that have become other questions since it was fitted."""
-    reworded = item_versions.reworded_since(connection, name, model.fits.full.model.revision)
-    return model_store.without_items(model, reworded)
-
-
-def _drop_reworded_parameters(transaction: Transaction, row: AnyRow) -> dict[str, int]:
-    """Store the current model without the reworded items, if it has any. Return the row's new values."""
+def _drop_outdated_parameters(transaction: Transaction, row: AnyRow, revision: int) -> dict[str, int]:
+    """Store the current model without the items that `revision` outdates, if any. Return the row's new values."""
     connection = transaction.connection
     current = model_store.load_message(connection, row.name, row.model)
-    reworded = item_versions.reworded_since(connection, row.name, current.revision)
-    if (changes := model_store.as_changes(connection, row.name, row.model, reworded)) is None:
+    outdated = item_versions.outdated_items(connection, row.name, revision, current)
+    if (changes := model_store.as_changes(connection, row.name, row.model, outdated)) is None:
         return {}
-    return _add_model(transaction, row, changes) | {"uncalibrated": all(item.id in reworded for item in current.items)}
+    return _add_model(transaction, row, changes) | {"uncalibrated": all(item.id in outdated for item in current.items)}
 
 
 def edit_course(transaction: Transaction, request: EditCourseRequest, changes: Content) -> EditCourseResponse:
@@ -217,7 +211,7 @@ def revise_content(
     insert_revision(transaction.connection, row.name, revision, after, None if row.deleted else before)
     rekeyed = item_versions.record_item_changes(transaction, row.name, asked or before, after, revision, regrade)
     regrading = bool(rekeyed.regraded) or row.regrading
-    numbers = _drop_reworded_parameters(transaction, row) if rekeyed.reworded else {}
+    numbers = _drop_outdated_parameters(transaction, row, revision) if any(rekeyed) else {}
     _update_and_publish(transaction, row.name, revision=revision, regrading=regrading, **marks, **numbers)
     return rekeyed
 
@@ -247,7 +241,8 @@ def fork_course(transaction: Transaction, name: str, source: str) -> course_pb2.
 
 def promote_model(transaction: Transaction, row: AnyRow, new: model_store.StoredModel) -> int:
     """Make a model current in a locked course. Return its number."""
-    values = _add_model(transaction, row, _without_reworded(transaction.connection, row.name, new))
+    outdated = item_versions.outdated_items(transaction.connection, row.name, row.revision, new.fits.full.model)
+    values = _add_model(transaction, row, model_store.without_items(new, outdated))
     _update_and_publish(transaction, row.name, **values)
     return values["model"]
 

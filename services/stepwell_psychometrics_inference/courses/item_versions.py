@@ -7,10 +7,17 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from stepwell.client.convert.messages import content_from, content_message
+from stepwell.client.convert.messages import content_from, content_message, parameters_from
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Step
-from stepwell.course.updates.corrections import drop_stale_parameters, is_rekeyed, is_same_question, regrade
+from stepwell.course.updates.corrections import (
+    drop_miskeyed_parameters,
+    drop_stale_parameters,
+    is_rekeyed,
+    is_same_question,
+    is_sound,
+    regrade,
+)
 from stepwell.runtime.db.formats import FORMAT, decode_message
 from stepwell.runtime.db.sql import AnyRow, insert_all
 from stepwell.runtime.db.store import Transaction
@@ -18,6 +25,7 @@ from stepwell.runtime.erasure import lock_courses
 from stepwell.tutoring import steps_of
 from stepwell.v1 import course_pb2
 from stepwell.v1.response_pb2 import Outcome
+from stepwell_psychometrics_inference.courses.revision_store import stored_content
 from stepwell_psychometrics_inference.ingestion.incoming import Incoming
 from stepwell_psychometrics_inference.tables import earlier_items
 
@@ -57,26 +65,43 @@ def changed_since(connection: Connection, course: str, revision: int) -> set[str
     return set(connection.scalars(select(_c.item).filter_by(course=course).where(_c.until > revision)))
 
 
-def reworded_since(connection: Connection, course: str, revision: int) -> set[str]:
-    """Return the items that have become another question after this revision."""
-    return set(connection.scalars(select(_c.item).filter_by(course=course, same=False).where(_c.until > revision)))
+def outdated_items(connection: Connection, course: str, revision: int, model: course_pb2.Model) -> set[str]:
+    """Return the items whose fitted parameters do not hold for the content at `revision`.
+
+    Since the fit, they have become other questions, or their key was corrected and the parameters are unsound.
+    """
+    since = select(earlier_items).filter_by(course=course).where(_c.until > model.revision)
+    if not (rows := connection.execute(since.order_by(_c.until.desc())).all()):
+        return set()
+    unsound = {item for item, parameters in parameters_from(model).by_id().items() if not is_sound(parameters)}
+    as_fitted = {row.item: _stored_item(row).question for row in rows if row.item in unsound}
+    items = content_from(stored_content(connection, course, revision)).items if as_fitted else ()
+    rekeyed = {item.id for item in items if item.id in as_fitted and is_rekeyed(as_fitted[item.id], item.question)}
+    return rekeyed | {row.item for row in rows if not row.same}
 
 
 def without_old_parameters(
     connection: Connection, course: str, before: Content, after: Content, regrade: Collection[str]
 ) -> Content:
-    """Return the edited content, in which no item has the authored parameters of a question that it replaced."""
+    """Return the edited content, without the authored parameters of a replaced question or of a wrong key."""
     replaced: defaultdict[str, list[Item]] = defaultdict(list)
-    for row in connection.execute(select(earlier_items).filter_by(course=course, same=False).order_by(_c.until)):
-        replaced[row.item].append(_stored_item(row))
+    same: defaultdict[str, list[Item]] = defaultdict(list)
+    unsound = {item.id for item in after.items if item.parameters and not is_sound(item.parameters)}
+    for row in connection.execute(select(earlier_items).filter_by(course=course).order_by(_c.until)):
+        if not row.same or row.item in unsound:
+            (same if row.same else replaced)[row.item].append(_stored_item(row))
     for old, new in zip(before.items, after.items, strict=False):
         if not is_same_question(_main_question(old), _main_question(new)):
             replaced[old.id].append(old)
-    items = tuple(
-        drop_stale_parameters(item, replaced[item.id], is_same=item.id in regrade) if item.id in replaced else item
-        for item in after.items
-    )
-    return replace(after, items=items) if replaced else after
+        elif old.id in unsound:
+            same[old.id].append(old)
+
+    def cleaned(item: Item) -> Item:
+        if item.id in replaced:
+            item = drop_stale_parameters(item, replaced[item.id], is_same=item.id in regrade)
+        return drop_miskeyed_parameters(item, same.get(item.id, ()))
+
+    return replace(after, items=tuple(map(cleaned, after.items))) if replaced or same else after
 
 
 def _stored_item(row: AnyRow) -> Item:

@@ -1,6 +1,6 @@
 """Storing and loading a course's numbered models. Model 0 is that of a course which has not been fitted.
 
-A model that only lacks some reworded items of an earlier one is stored as their ids.
+A model that only lacks some edited items of an earlier one is stored as their ids.
 """
 
 import hashlib

@@ -12,11 +12,9 @@ import numpy as np
 from stepwell.arrays import Floats, Indices, Mask
 from stepwell.cat.constraints.next_step import CatStep
 from stepwell.cat.engine import CatEngine
+from stepwell.course.updates.corrections import MAX_DIFFICULTY, MIN_SLOPE
 from stepwell.measurement.estimation.likelihood import log_likelihoods
 from stepwell.measurement.irt import ItemParameters
-
-_MIN_SLOPE, _MAX_DIFFICULTY = 0.3, 4.0
-"""The limits of sound parameters."""
 
 
 def corrected_step(
@@ -45,7 +43,7 @@ def corrected_step(
 
 
 def _is_sound(parameters: ItemParameters) -> Mask:
-    return (parameters.a >= _MIN_SLOPE) & (np.abs(parameters.b) <= _MAX_DIFFICULTY)
+    return (parameters.a >= MIN_SLOPE) & (np.abs(parameters.b) <= MAX_DIFFICULTY)
 
 
 def _tilts(parameters: ItemParameters, items: Indices, first: Floats, scores: Floats, nodes: Floats) -> Floats:
@@ -59,7 +57,7 @@ def _tilts(parameters: ItemParameters, items: Indices, first: Floats, scores: Fl
     typical = scores[:, None] * right + (1 - scores[:, None]) * wrong
     # A log likelihood that is steeper than the first everywhere raises the posterior, whatever the other answers.
     change = (scores - first)[:, None]
-    least = was + _MIN_SLOPE * change * np.diff(nodes)
+    least = was + MIN_SLOPE * change * np.diff(nodes)
     wanted = np.where(change > 0, np.maximum(typical, least), np.minimum(typical, least))
     return np.pad(np.cumsum(wanted - now, axis=1), ((0, 0), (1, 0)))
 

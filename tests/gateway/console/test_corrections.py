@@ -49,7 +49,7 @@ def test_sat12s_wrong_key_is_found_and_mended_with_no_file_and_scores_change(pag
     page.goto(test)
     expect(page.locator("#rescorings")).to_contain_text("key corrected")
     page.goto(f"{course}/items/Item.32")
-    expect(page.locator("main")).to_contain_text("The key has been corrected since the model was fitted.")
+    expect(page.locator("main")).to_contain_text("Its figures follow with the next fit")
 
 
 def test_a_response_is_regraded_voided_and_restored_from_its_test_and_from_its_learners_page(page, http):

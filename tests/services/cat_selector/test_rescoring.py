@@ -88,6 +88,13 @@ async def test_a_corrected_key_rescores_the_tests_that_it_touched_and_changing_i
     assert len(listed) == 4
 
 
+async def test_a_right_answer_to_a_corrected_item_raises_a_later_tests_ability(client, course):
+    await rekey(client, course, "7")
+    await edit(client, Content((replace(KEYED_WRONGLY, answer="7"),)), course)
+    right, wrong = await sat(client, course, "a", "7"), await sat(client, course, "b", "9")
+    assert right.ability.theta > wrong.ability.theta
+
+
 async def test_voiding_restoring_and_regrading_rescore_and_a_regrade_outranks_a_key(client, course):
     test, other = await sat(client, course, "a"), await sat(client, course, "b")
     await correct(client, test, "q3", voided=True)

@@ -131,6 +131,26 @@ async def test_a_typo_or_a_key_keeps_the_parameters_and_a_fork_forgets_them_like
     assert (await learner_in(client, f"{course}-fork")).ability.uncalibrated
 
 
+async def test_parameters_that_were_fitted_under_a_wrong_key_go_with_it(client, course):
+    await change(client, course, backwards := Item("backwards", text="Type 1.", answer="2"))
+    rng, given = np.random.default_rng(0), []
+    for n, ability in enumerate(rng.normal(size=80)):
+        given += [response(item.id, int(rng.logistic() < 2 * ability), f"old-{n}") for item in SUMS]
+        given.append(response(backwards.id, int(ability < 0), f"old-{n}", reply="2" if ability < 0 else "1"))
+    await record(client, course, *given, history=True)
+    await fit_course(client, course, psy.FitSettings(force=True, tracer="elo"))
+    fitted = await fetch_model(client, course)
+    await change(client, course, replace(backwards, text="Type 1"))
+    assert await known_of(client, course, backwards.id) == (False, 80)
+    await change(client, course, Item(backwards.id, answer="1"))
+    assert await known_of(client, course, backwards.id) == (False, 0)
+    await client.restore_model(psy.RestoreModelRequest(course=course, model=fitted.number))
+    assert [await known_of(client, course, item) for item in (backwards.id, "add-4")] == [(False, 0), (True, 80)]
+    await fit_course(client, course, psy.FitSettings(force=True))
+    (refitted,) = (one for one in (await fetch_model(client, course)).items if one.id == backwards.id)
+    assert refitted.parameters.a > 1
+
+
 async def test_a_test_has_a_trial_once_an_item_is_a_new_question(client, course):
     await change(client, course, *(replace(item, parameters=ADD_5.parameters) for item in ARITHMETIC.items))
     assert not (await start_test(client, course, "before", max_items=5)).hides_trials

@@ -9,8 +9,10 @@ from operator import eq
 from stepwell.course.grading.choices import answer_text
 from stepwell.course.grading.marking import mark
 from stepwell.course.grading.pieces import picked_several, restate
-from stepwell.course.items import PLAIN, Interaction, Item, Step, accepted_answers
+from stepwell.course.items import PLAIN, Interaction, Item, Parameters, Step, accepted_answers
 
+MIN_SLOPE, MAX_DIFFICULTY = 0.3, 4.0
+"""The limits of sound parameters. An item that was calibrated under a wrong key is mostly outside them."""
 _TYPO_LENGTH = 2
 """In letters and spaces."""
 _MAX_TYPOS = 3
@@ -66,6 +68,18 @@ def drop_stale_parameters(item: Item, earlier: Sequence[Item], *, is_same: bool)
         return replace(item, parameters=latest)
     others = [one.parameters for one in earlier if not is_same_question(one.question, item.question)]
     return replace(item, parameters=None) if item.parameters in others else item
+
+
+def is_sound(parameters: Parameters) -> bool:
+    return parameters.a >= MIN_SLOPE and abs(parameters.b) <= MAX_DIFFICULTY
+
+
+def drop_miskeyed_parameters(item: Item, earlier: Sequence[Item]) -> Item:
+    """Return the item without unsound authored parameters that one of its `earlier` versions had under another key."""
+    if item.parameters is None or is_sound(item.parameters):
+        return item
+    is_miskeyed = any(one.parameters == item.parameters and is_rekeyed(one.question, item.question) for one in earlier)
+    return replace(item, parameters=None) if is_miskeyed else item
 
 
 def regrade(was: Step, now: Step, reply: str, score: float) -> float | None:
