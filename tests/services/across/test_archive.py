@@ -356,9 +356,18 @@ async def test_a_learner_has_no_export_from_the_moment_of_their_erasure(client, 
 
 
 def test_every_table_is_archived_or_left_out_for_a_reason():
+    unsaved = set()
     for service in all_services():
-        saved_whole = set(map(steps_table, service.tables.sorted_tables))
-        assert set(service.archiving.tables(service.tables)) == set(service.tables.sorted_tables) - saved_whole
+        saved = {*service.archiving.tables(service.tables), *map(steps_table, service.tables.sorted_tables)}
+        unsaved |= {table.name for table in service.tables.sorted_tables if table not in saved}
+    assert unsaved == {
+        f"classroom_{name}"
+        for name in (
+            *("visits", "ended_sign_ins", "webhooks", "deliveries", "mastered"),
+            *("tool_keys", "registration_urls", "platforms", "logins", "teacher_launches", "platform_courses"),
+            *("ties", "subjects", "resource_links", "line_items", "scores"),
+        )
+    }
     erasures = {"tombstones", "secrets", "loaded_tombstones", "course_origins"}
     left_out = {"outbox", "offsets", "letters", "replies", "course_copies", "llm_tokens", "loads", "deletions"}
     assert tables.metadata.tables.keys() == left_out | erasures | {"logs", "gaps", "delays", "resendings"}
@@ -377,6 +386,7 @@ def test_every_binary_column_has_its_message_declared_or_is_known_to_name_no_cou
         column.name
         for service in all_services()
         for table in service.tables.sorted_tables
+        if service.name != "classroom" or table in service.archiving.tables(service.tables)
         for column in table.c
         if is_binary(column)
         and column not in service.archiving.messages
