@@ -11,6 +11,8 @@ from stepwell.runtime.db.store import Store
 from stepwell.runtime.jobs.cleanup import retention_job
 from stepwell.runtime.jobs.training import TrainingJobs
 from stepwell.runtime.llm import ServiceLlm
+from stepwell.runtime.messaging.gaps import repair_job
+from stepwell.runtime.messaging.topics import CORRECTIONS
 from stepwell.runtime.service import Service, ServiceParts
 from stepwell.v1.cat_pb2 import DESCRIPTOR
 from stepwell_cat_selector import tables
@@ -20,6 +22,7 @@ from stepwell_cat_selector.idle_tests import IdleTests
 from stepwell_cat_selector.lacat_deliberations import LacatDeliberations, delete_old_deliberations
 from stepwell_cat_selector.lifecycle import CatLifecycle
 from stepwell_cat_selector.rescoring.jobs import RescoringJobs
+from stepwell_cat_selector.rescoring.queue import note_all_tests
 from stepwell_cat_selector.seen_items import delete_old_shown
 from stepwell_cat_selector.servicer import CatServicer
 from stepwell_cat_selector.session_loader import CatSessionLoader
@@ -34,8 +37,14 @@ async def build(store: Store, client: Client) -> ServiceParts:
     lifecycle = CatLifecycle(store, client, loader, counts, deliberations)
     idle, rescoring = IdleTests(store, lifecycle.expire), RescoringJobs(store, client, loader)
     test_tasks = counts.serve, lifecycle.end_overdue_tests, idle.serve, rescoring.serve
-    old_tests = lifecycle.tests.delete_old, retention_job(tables.rescorings)
-    test_cleanup = idle.schedule, *old_tests, delete_old_counts, delete_old_shown
+    old_tests = lifecycle.tests.delete_old, retention_job(tables.rescorings), retention_job(tables.moved_limits)
+    test_cleanup = (
+        idle.schedule,
+        *old_tests,
+        delete_old_counts,
+        delete_old_shown,
+        repair_job(CORRECTIONS, note_all_tests),
+    )
     return ServiceParts(
         CatServicer(store, courses, training, loader, lifecycle),
         consumers=[rescoring.consumer],

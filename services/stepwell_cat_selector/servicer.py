@@ -92,6 +92,10 @@ class CatServicer:
         extra = await self._lifecycle.time_limits.extra_time((request.course, request.learner))
         return cat.GetExtraTimeResponse(extra_time=extra)
 
+    async def move_deadline(self, request: cat.MoveDeadlineRequest) -> cat.MoveDeadlineResponse:
+        test = await self._tests.get(request.course, request.test_id)
+        return await self._lifecycle.time_limits.move_deadline(request, test)
+
     async def list_selectors(self, _: cat.ListSelectorsRequest) -> cat.ListSelectorsResponse:
         return cat.ListSelectorsResponse(selectors=await list_methods(SELECTORS))
 

@@ -41,10 +41,8 @@ def with_defaults(given: cat.TestSettings) -> cat.TestSettings:
     settings.MergeFrom(given)
     check_range("max_items", settings.max_items, 1, TEST_LENGTH)
     check_range("start_ability", settings.start_ability, -_MAX_START_ABILITY, _MAX_START_ABILITY)
-    check_range("time_limit_seconds", settings.time_limit_seconds, 0, TIME_LIMIT_SECONDS)
+    check_time_limits(settings)
     check_range("max_attempts", settings.max_attempts, 0, ATTEMPTS)
-    if not (0 <= settings.ends_by.seconds <= _LAST_SECOND and 0 <= settings.ends_by.nanos < 10**9):
-        raise InputError("ends_by must be a time between the years 1970 and 9999.")
     if settings.exam:
         check_id("exam", settings.exam)
     named = settings.targets, settings.trial_items, settings.exclude, *(group.items for group in settings.enemies)
@@ -55,6 +53,12 @@ def with_defaults(given: cat.TestSettings) -> cat.TestSettings:
     if settings.lacat.ListFields() and settings.selector != LACAT:
         raise InputError(f"The settings of lacat do nothing for the selector {settings.selector!r}. Name lacat.")
     return settings
+
+
+def check_time_limits(given: cat.TestSettings | cat.MoveDeadlineRequest) -> None:
+    check_range("time_limit_seconds", given.time_limit_seconds, 0, TIME_LIMIT_SECONDS)
+    if not (0 <= given.ends_by.seconds <= _LAST_SECOND and 0 <= given.ends_by.nanos < 10**9):
+        raise InputError("ends_by must be a time between the years 1970 and 9999.")
 
 
 def merge_with_section(section: cat.TestSettings, given: cat.TestSettings) -> cat.TestSettings:

@@ -1,6 +1,6 @@
 """Tests with their conditions, exposure and rescorings, sections, trained selectors, and prepared questions."""
 
-from sqlalchemy import Column, Double, Index, Integer, LargeBinary, MetaData, Table
+from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, MetaData, Table
 
 from stepwell.runtime.db.sql import Id
 from stepwell.runtime.jobs.training import training_table
@@ -40,6 +40,20 @@ extra_times = Table(
     Column("created", Double, nullable=False),
     Column("percent", Integer, nullable=False),
     Column("seconds", Integer, nullable=False),
+)
+
+# What replaces the time limit and `ends_by`, in microseconds, that a test started with. It is kept apart from the test,
+# as a new version of that would refuse the learner's next answer.
+moved_limits = Table(
+    "cat_moved_limits",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("learner", Id, primary_key=True),
+    Column("test", Id, primary_key=True),
+    Column("created", Double, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("seconds", Integer, nullable=False),
+    Column("ends_by", BigInteger),
 )
 
 # When to look whether a timed test is over.

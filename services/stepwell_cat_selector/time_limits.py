@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
+from stepwell.errors import InputError
 from stepwell.limits import EXTRA_PERCENT, TIME_LIMIT_SECONDS, check_range
 from stepwell.runtime.db.batching import Batcher
 from stepwell.runtime.db.sql import AnyRow, fetch_by_keys, keyed_query, upsert
 from stepwell.runtime.db.store import Store, Transaction, now
 from stepwell.runtime.transport.idempotency import apply_once
 from stepwell.v1 import cat_pb2 as cat
-from stepwell_cat_selector.tables import deadlines, extra_times
+from stepwell_cat_selector.settings import check_time_limits
+from stepwell_cat_selector.tables import deadlines, extra_times, moved_limits
 
 _BATCH = 64
 _EXTRA = keyed_query(select(extra_times), extra_times.c.learner)
+_MOVED = keyed_query(select(moved_limits), moved_limits.c.learner)
 
 
 class TimeLimits:
@@ -21,6 +24,9 @@ class TimeLimits:
         self._store = store
         self.extra_time: Batcher[tuple[str, str], cat.ExtraTime] = Batcher(
             lambda learners: store.read(lambda connection: _extra_times(connection, learners))
+        )
+        self._moved: Batcher[tuple[str, str, str], AnyRow | None] = Batcher(
+            lambda tests: store.read(lambda connection: _moved_limits(connection, tests))
         )
 
     async def set_extra_time(self, request: cat.SetExtraTimeRequest, checked: float) -> cat.SetExtraTimeResponse:
@@ -37,12 +43,36 @@ class TimeLimits:
 
         return await apply_once(self._store, request, cat.SetExtraTimeResponse, replace, request.learner)
 
+    async def move_deadline(self, request: cat.MoveDeadlineRequest, test: cat.Test) -> cat.MoveDeadlineResponse:
+        check_time_limits(request)
+        if not test.settings.exam:
+            raise InputError("Only a test that has an exam's name can have its deadline moved.")
+        # Dated like the test, so that an erasure of the one covers the other.
+        about = {"course": test.course, "test": test.id, "created": test.started.ToMicroseconds() / 1e6}
+        ends_by = request.ends_by.ToMicroseconds() if request.HasField("ends_by") else None
+        row = {"number": request.number, "seconds": request.time_limit_seconds, "ends_by": ends_by}
+
+        def move(transaction: Transaction) -> cat.MoveDeadlineResponse:
+            upsert(
+                transaction.connection, moved_limits, [{**about, "learner": test.learner, **row}], if_greater="number"
+            )
+            upsert(transaction.connection, deadlines, [{**about, "due": transaction.now}])
+            return cat.MoveDeadlineResponse()
+
+        return await apply_once(self._store, request, cat.MoveDeadlineResponse, move, test.learner)
+
     async def is_overdue(self, test: cat.Test) -> bool:
-        """Update an open test's deadline with its learner's extra time, and return whether that has passed."""
-        limit, has_end = test.settings.time_limit_seconds, test.settings.HasField("ends_by")
-        if test.stop_reason or not (limit or has_end):
+        """Update an open test's deadline with any move and any extra time, and return whether that has passed."""
+        if test.stop_reason:
             return False
-        asked, ends = now(), [test.settings.ends_by.ToMicroseconds()] if has_end else []
+        asked, settings = now(), test.settings
+        if settings.exam and test.version and (moved := await self._moved((test.course, test.learner, test.id))):
+            _apply_move(moved, test)
+        limit, ends = settings.time_limit_seconds, []
+        if settings.HasField("ends_by"):
+            ends.append(settings.ends_by.ToMicroseconds())
+        elif not limit:
+            return False
         if limit:
             extra = await self.extra_time((test.course, test.learner))
             ends.append(test.started.ToMicroseconds() + limit * (100 + extra.percent) * 10**4 + extra.seconds * 10**6)
@@ -55,9 +85,10 @@ class TimeLimits:
         return await self._store.read(lambda connection: connection.execute(query).all())
 
     async def reschedule(self, row: AnyRow, test: cat.Test | None) -> None:
-        """Move a stored deadline to that of its test, or delete it if the test is finished or gone."""
-        key = {"course": row.course, "test": row.test}
-        due = _deadline_seconds(test) if test and not test.stop_reason else None
+        """Move a stored deadline to that of its test, or delete it if the test has none, or is finished or gone."""
+        # A move since the row was read has made it due again.
+        key = {"course": row.course, "test": row.test, "due": row.due}
+        due = _deadline_seconds(test) if test and test.HasField("deadline") and not test.stop_reason else None
         change = deadlines.delete() if due is None else deadlines.update().values(due=due)
         await self._store.write(lambda transaction: transaction.connection.execute(change.filter_by(**key)).rowcount)
 
@@ -71,6 +102,20 @@ def store_deadline(transaction: Transaction, test: cat.Test) -> None:
 
 def _deadline_seconds(test: cat.Test) -> float:
     return test.deadline.ToMicroseconds() / 1e6
+
+
+def _moved_limits(connection: Connection, tests: list[tuple[str, str, str]]) -> list[AnyRow | None]:
+    rows = fetch_by_keys(connection, _MOVED, [test[:2] for test in tests])
+    found = {(row.course, row.learner, row.test): row for row in rows}
+    return [found.get(test) for test in tests]
+
+
+def _apply_move(moved: AnyRow, test: cat.Test) -> None:
+    test.ClearField("deadline")
+    test.settings.ClearField("ends_by")
+    test.settings.time_limit_seconds = moved.seconds
+    if moved.ends_by is not None:
+        test.settings.ends_by.FromMicroseconds(moved.ends_by)
 
 
 def _extra_times(connection: Connection, learners: list[tuple[str, str]]) -> list[cat.ExtraTime]:

@@ -59,14 +59,14 @@ async def read_bytes(request: Request, limit: int = SMALL_BODY_BYTES) -> bytes:
     return bytes(body)
 
 
-async def read_form(request: Request, limit: int = SMALL_BODY_BYTES) -> dict[str, str]:
-    """Return the fields of a form that has no files. A repeated field has its last value."""
-    return dict(_parse_fields(await read_bytes(request, limit), "The body is not a form in UTF-8."))
+async def read_form(request: Request, limit: int = SMALL_BODY_BYTES, most: int = _FORM_FIELDS) -> dict[str, str]:
+    """Return up to `most` fields of a form that has no files. A repeated field has its last value."""
+    return dict(_parse_fields(await read_bytes(request, limit), "The body is not a form in UTF-8.", most))
 
 
-def _parse_fields(encoded: bytes, problem: str) -> list[tuple[str, str]]:
+def _parse_fields(encoded: bytes, problem: str, most: int = _FORM_FIELDS) -> list[tuple[str, str]]:
     try:
-        return parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_FORM_FIELDS)
+        return parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=most)
     except ValueError:
         raise HttpError(400, problem) from None
 

@@ -58,9 +58,28 @@ def test_dates_out_of_order_are_refused(dates):
 
 def test_a_review_that_cannot_be_given_is_refused():
     with pytest.raises(InputError, match="sooner than the questions"):
-        Review(keys=ReviewTime.AT_ONCE).check(30)
+        Review(ReviewTime.AT_ONCE, ReviewTime.AFTER_CLOSE, ReviewTime.AT_ONCE).check(30)
     with pytest.raises(InputError, match="closing time"):
-        Review(score=ReviewTime.AFTER_CLOSE).check(math.inf)
+        Review.with_defaults(score=ReviewTime.AFTER_CLOSE, ever_closes=False).check(math.inf)
+
+
+@pytest.mark.parametrize(
+    ("given", "marks"),
+    [
+        ({"ever_closes": False}, ReviewTime.AT_ONCE),
+        ({"ever_closes": True}, ReviewTime.AFTER_CLOSE),
+        ({"ever_closes": False, "score": ReviewTime.NEVER}, ReviewTime.AFTER_CLOSE),
+        ({"ever_closes": True, "keys": ReviewTime.AT_ONCE}, ReviewTime.AT_ONCE),
+        ({"ever_closes": False, "marks": ReviewTime.AFTER_CLOSE}, ReviewTime.AFTER_CLOSE),
+    ],
+)
+def test_by_default_marks_wait_only_for_a_close_or_a_score(given, marks):
+    assert Review.with_defaults(**given).marks is marks
+
+
+def test_an_open_tests_time_limit_grows_or_goes_and_never_shrinks():
+    changes = [(600, 900), (600, 300), (600, 0), (0, 300)]
+    assert [Conditions(time_limit=now).with_at_least(was).time_limit for was, now in changes] == [900, 600, 0, 0]
 
 
 def test_which_attempt_counts():

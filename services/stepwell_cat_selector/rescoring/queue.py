@@ -4,7 +4,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, exists, select, tuple_
+from sqlalchemy import Connection, exists, literal, select, tuple_
 
 from stepwell.runtime.db.sql import AnyRow, fetch_by_keys, insert_missing, keyed_query, upsert
 from stepwell.runtime.db.store import Transaction, now
@@ -28,8 +28,8 @@ _IS_READY = ~exists().where(tests.c.course == _c.course, tests.c.id == _c.test, 
 def note_corrections(transaction: Transaction, events: Sequence[Event[MarksCorrected]]) -> None:
     """Queue the tests that the corrected responses belong to. A response's id starts with its test's."""
     ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for event in events:
-        ids[event.message.course, event.message.learner] += event.message.response_ids
+    for message in (event.message for event in events if event.message.response_ids):
+        ids[message.course, message.learner] += message.response_ids
     new = {"created": transaction.now, "due": transaction.now, "token": uuid.uuid4().hex}
     rows = [
         {"course": course, "test": test, "learner": learner, **new}
@@ -37,6 +37,15 @@ def note_corrections(transaction: Transaction, events: Sequence[Event[MarksCorre
         if any(response.startswith(f"{test}-") for response in ids[course, learner])
     ]
     upsert(transaction.connection, corrected, rows)
+
+
+def note_all_tests(transaction: Transaction) -> None:
+    """Queue every test, since corrections were lost. One whose marks are up to date stays as it is."""
+    t, time = tests.c, literal(transaction.now)
+    is_queued = exists().where(_c.course == t.course, _c.test == t.id)
+    found = select(t.course, t.id, t.learner, t.created, time, literal(uuid.uuid4().hex))
+    columns = ["course", "test", "learner", "created", "due", "token"]
+    transaction.connection.execute(corrected.insert().from_select(columns, found.where(t.learner != "", ~is_queued)))
 
 
 def has_due(connection: Connection) -> bool:

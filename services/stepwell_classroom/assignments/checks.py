@@ -77,10 +77,13 @@ def _check_accommodations(assignment: Assignment) -> None:
 
 
 def _set_review(assignment: Assignment) -> None:
-    review = rules.review_of(assignment)
-    review.check(rules.closes_for_all(assignment))
-    for name in ("score", "marks", "keys"):
-        setattr(assignment.review, name, getattr(review, name).value)
+    """Fill in the review times of a test, but for that of its marks, whose default follows the closing time."""
+    rules.review_of(assignment).check(rules.closes_for_all(assignment))
+    if assignment.HasField("test"):
+        review = rules.review_message(assignment)
+        assignment.review.score, assignment.review.keys = review.score, review.keys
+    else:
+        assignment.ClearField("review")
 
 
 def _set_bands(assignment: Assignment) -> None:

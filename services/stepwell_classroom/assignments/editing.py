@@ -17,7 +17,7 @@ from stepwell.v1 import assignments_pb2 as messages
 from stepwell.v1.assignments_pb2 import Assignment
 from stepwell_classroom.assignments import rules, store
 from stepwell_classroom.assignments.checks import with_defaults
-from stepwell_classroom.assignments.grading import follow_new_close, lock_assignment, regrade
+from stepwell_classroom.assignments.grading import follow_new_times, lock_assignment, record_of, regrade
 from stepwell_classroom.assignments.lifecycle import AttemptLifecycle
 from stepwell_classroom.assignments.tables import attempts, grades
 from stepwell_classroom.classes.members import read_member
@@ -32,7 +32,7 @@ class TeacherCalls:
     def __init__(self, context: Context, lifecycle: AttemptLifecycle, due: Signal) -> None:
         self._store = context.store
         self._courses = context.courses
-        self._work = lifecycle.work
+        self._lifecycle = lifecycle
         self._due = due
 
     async def create_assignment(self, request: messages.CreateAssignmentRequest) -> messages.CreateAssignmentResponse:
@@ -45,7 +45,7 @@ class TeacherCalls:
             lock_assignment(transaction, request.course, assignment.id)
             assignment.term_id = resolve_term(connection, request.course, request.assignment.term_id or None)
             _check_members(connection, assignment, ())
-            store.write_assignment(connection, assignment, checked, _release_time(assignment, None))
+            store.write_assignment(connection, assignment, checked, _release_time(assignment))
             rank_assignment(transaction, assignment)
             return messages.CreateAssignmentResponse(assignment=store.without_accommodations(assignment))
 
@@ -86,14 +86,25 @@ class TeacherCalls:
             unrank_assignment(transaction, assignment)
             return messages.DeleteAssignmentResponse()
 
-        return await apply_once(self._store, request, messages.DeleteAssignmentResponse, delete)
+        def read(connection: Connection) -> tuple[Assignment, list[messages.AttemptRecord]]:
+            assignment = store.read_assignment(connection, request.course, request.assignment_id)
+            theirs = select(attempts).filter_by(course=request.course, assignment=assignment.id)
+            return assignment, list(map(record_of, connection.execute(theirs.where(attempts.c.check_at.is_not(None)))))
+
+        if (reply := await saved_reply(self._store, request, messages.DeleteAssignmentResponse)) is None:
+            assignment, still_open = await self._store.read(read)
+            reply = await apply_once(self._store, request, messages.DeleteAssignmentResponse, delete)
+            await self._lifecycle.end_sessions(assignment, still_open)
+        return reply
 
     async def get_assignment(self, request: messages.GetAssignmentRequest) -> messages.GetAssignmentResponse:
         def read(connection: Connection) -> messages.GetAssignmentResponse:
             assignment = store.read_assignment(connection, request.course, request.assignment_id)
             summary = store.read_summary(connection, request.course, assignment.id)
             hidden = now() < rules.scores_from(assignment)
-            return messages.GetAssignmentResponse(assignment=assignment, summary=summary, scores_hidden=hidden)
+            return messages.GetAssignmentResponse(
+                assignment=assignment, summary=summary, scores_hidden=hidden, review=rules.review_message(assignment)
+            )
 
         return await self._store.read(read)
 
@@ -127,11 +138,15 @@ class TeacherCalls:
 
     async def _check_work(self, assignment: Assignment) -> None:
         bank = await self._courses.current(assignment.course)
-        await self._work[assignment.WhichOneof("work")].check(assignment, bank)
+        await self._lifecycle.work[assignment.WhichOneof("work")].check(assignment, bank)
 
 
 def _work_of(assignment: Assignment) -> tuple[object, ...]:
     return assignment.WhichOneof("work"), assignment.test, assignment.practice, assignment.problems
+
+
+def _times_of(assignment: Assignment) -> tuple[object, ...]:
+    return assignment.closes, assignment.test.time_limit_seconds, assignment.accommodations
 
 
 def _check_change(connection: Connection, before: Assignment, given: Assignment, after: Assignment) -> None:
@@ -158,18 +173,16 @@ def _check_members(connection: Connection, assignment: Assignment, accepted: Col
 
 def _replace(transaction: Transaction, before: Assignment, after: Assignment) -> None:
     """Store a new version, and bring the attempts, the grades and the orders of the class into line with it."""
-    store.write_assignment(transaction.connection, after, transaction.now, _release_time(after, before))
+    store.write_assignment(transaction.connection, after, transaction.now, _release_time(after))
     if any(getattr(before, name) != getattr(after, name) for name in ("due", "closes", "groups", "accommodations")):
         rank_assignment(transaction, after)
     if any(getattr(before, name) != getattr(after, name) for name in ("counting", "bands", "due", "accommodations")):
         regrade(transaction, after)
-    if (before.closes, before.accommodations) != (after.closes, after.accommodations):
-        follow_new_close(transaction, after)
+    if _times_of(before) != _times_of(after):
+        follow_new_times(transaction, after)
 
 
-def _release_time(assignment: Assignment, before: Assignment | None) -> float | None:
-    """Return when to send all the scores to the platform, or None if none is held back or none will ever go."""
-    starts = rules.scores_from(assignment)
-    if starts == -math.inf and before and rules.scores_from(before) > starts:
-        return now()
+def _release_time(assignment: Assignment) -> float | None:
+    """Return when to send the platform any scores that were held back, or None if they are never to go."""
+    starts = max(rules.scores_from(assignment), now())
     return starts if math.isfinite(starts) else None

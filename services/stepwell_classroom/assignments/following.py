@@ -18,7 +18,6 @@ from stepwell.runtime.service import EventConsumer
 from stepwell.v1.cat_pb2 import Test
 from stepwell.v1.events_pb2 import ExerciseRecommended, TurnTaken
 from stepwell.v1.tutor_pb2 import MOVE_FINISH
-from stepwell_classroom.assignments import rules
 from stepwell_classroom.assignments.grading import (
     attempt_rows,
     lock_assignment,
@@ -69,7 +68,7 @@ class AttemptFollower:
         """Bring a claimed attempt up to date. After a failure it is due again soon, and holds up no other."""
         try:
             standing = await self._lifecycle.standing(row.course, row.assignment, row.learner)
-            for record in filter(rules.is_open, standing.records):
+            for record in (one for one in standing.records if one.attempt.number == row.number):
                 await self._lifecycle.refresh(standing.assignment, record, scheduled=True)
         except (CallError, DatabaseDown):
             pass
@@ -118,10 +117,15 @@ def _apply_tests(transaction: Transaction, events: Sequence[Event[Test]]) -> Non
         regrade(transaction, assignment, theirs)
 
 
+def look_at_finished(transaction: Transaction) -> None:
+    """Have every finished attempt looked at once more, since events of rescored tests were lost."""
+    transaction.connection.execute(attempts.update().filter_by(check_at=None).values(check_at=transaction.now))
+
+
 def _find_due(connection: Connection) -> tuple[Sequence[AnyRow], Sequence[AnyRow]]:
     """Return some of the attempts that are due to be looked at, and the assignments whose scores are due to go."""
     c = attempts.c
-    due = select(c.course, c.assignment, c.learner).where(c.check_at <= now()).order_by(c.check_at).limit(_BATCH)
+    due = select(*attempts.primary_key).where(c.check_at <= now()).order_by(c.check_at).limit(_BATCH)
     released = select(assignments.c.course, assignments.c.id).where(assignments.c.release_at <= now())
     return connection.execute(due).all(), connection.execute(released).all()
 

@@ -42,6 +42,14 @@ def attempt_rows(connection: Connection, course: str, assignment_id: str, learne
     return sorted((row for row in theirs if row.assignment == assignment_id), key=lambda row: row.number)
 
 
+def learner_records(connection: Connection, course: str, learner: str) -> defaultdict[str, list[AttemptRecord]]:
+    """Return all of a learner's attempts in order, by the assignment's id."""
+    records = defaultdict(list)
+    for row in sorted(fetch_in_course(connection, _OF_LEARNERS, course, [learner]), key=lambda row: row.number):
+        records[row.assignment].append(record_of(row))
+    return records
+
+
 def record_of(row: AnyRow) -> AttemptRecord:
     return decode_message(AttemptRecord, row.format, row.record)
 
@@ -54,7 +62,7 @@ def write_attempt(transaction: Transaction, course: str, record: AttemptRecord, 
     upsert(transaction.connection, attempts, [key | row])
 
 
-def follow_new_close(transaction: Transaction, assignment: Assignment) -> None:
+def follow_new_times(transaction: Transaction, assignment: Assignment) -> None:
     """Have the open attempts looked at, and reopen those that were ended by a close which has been put off."""
     connection, key = transaction.connection, {"course": assignment.course, "assignment": assignment.id}
     is_open = attempts.c.check_at.is_not(None)
@@ -63,9 +71,7 @@ def follow_new_close(transaction: Transaction, assignment: Assignment) -> None:
         return
     reopened = []
     for record in map(record_of, connection.execute(select(attempts).filter_by(**key).where(~is_open)).all()):
-        if record.ended_by_close and transaction.now < rules.conditions_of(assignment, record.attempt.learner).closes:
-            record.ended_by_close = False
-            record.attempt.ClearField("finished")
+        if rules.reopen_if_put_off(record, assignment, transaction.now):
             write_attempt(transaction, assignment.course, record, transaction.now)
             reopened.append(record.attempt.learner)
     regrade(transaction, assignment, reopened)

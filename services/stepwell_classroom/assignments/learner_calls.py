@@ -17,10 +17,10 @@ from stepwell.v1 import assignments_pb2 as messages
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1.assignments_pb2 import AttemptRecord, GetAttemptResponse, LearnerAssignment
 from stepwell_classroom.assignments import rules
-from stepwell_classroom.assignments.grading import attempt_rows, record_of
+from stepwell_classroom.assignments.grading import learner_records
 from stepwell_classroom.assignments.lifecycle import AttemptLifecycle, Standing
 from stepwell_classroom.assignments.questions import listed_problem, reviewed_questions
-from stepwell_classroom.assignments.store import read_assignments, read_grades
+from stepwell_classroom.assignments.store import learner_grades, read_assignments
 from stepwell_classroom.assignments.views import check_is_set_for, is_set_for, learner_assignment, shown_attempt
 from stepwell_classroom.classes.members import read_member
 from stepwell_classroom.classes.terms import resolve_term
@@ -43,15 +43,13 @@ class LearnerCalls:
             term = resolve_term(connection, course, request.term_id or None)
             member = read_member(connection, course, term, learner)
             theirs = (one for one in read_assignments(connection, course, term) if is_set_for(one, member))
-            return [
-                Standing(one, learner, list(map(record_of, attempt_rows(connection, course, one.id, [learner]))))
-                for one in theirs
-            ]
+            records = learner_records(connection, course, learner)
+            return [Standing(one, learner, records[one.id]) for one in theirs]
 
         if not (standings := await self._store.read(read)):
             await self._courses.current(course)
         await asyncio.gather(*map(self._lifecycle.refresh_open, standings))
-        views = await self._views(standings, whole=False)
+        views = await self._views(course, learner, standings, whole=False)
         views.sort(key=lambda view: rules.time_of(view, "due", rules.time_of(view, "closes", math.inf)))
         return messages.ListLearnerAssignmentsResponse(assignments=views)
 
@@ -65,7 +63,7 @@ class LearnerCalls:
                 lambda connection: check_is_set_for(connection, standing.assignment, request.learner)
             )
         await self._lifecycle.refresh_open(standing)
-        (view,) = await self._views([standing], whole=whole)
+        (view,) = await self._views(request.course, request.learner, [standing], whole=whole)
         return messages.GetLearnerAssignmentResponse(assignment=view)
 
     async def start_attempt(self, request: messages.StartAttemptRequest) -> messages.StartAttemptResponse:
@@ -75,7 +73,7 @@ class LearnerCalls:
         standing = await self._lifecycle.standing(request.course, request.assignment_id, request.learner)
         record, whole = _numbered(standing, request.number), is_teacher() or (request.whole and _may_see_all())
         await self._lifecycle.try_to_refresh(standing.assignment, record)
-        (view,) = await self._views([standing], whole=whole)
+        (view,) = await self._views(request.course, request.learner, [standing], whole=whole)
         reply = GetAttemptResponse(attempt=view.attempts[record.attempt.number - 1], assignment=view)
         if record.HasField("test"):
             await self._add_test(reply, standing, record, whole=whole)
@@ -95,32 +93,25 @@ class LearnerCalls:
         reply = messages.EndAttemptResponse(attempt=shown_attempt(record, standing.assignment, now(), whole=False))
         return await apply_once(self._store, request, messages.EndAttemptResponse, lambda _: reply, request.learner)
 
-    async def _views(self, standings: Sequence[Standing], *, whole: bool) -> list[LearnerAssignment]:
+    async def _views(
+        self, course: str, learner: str, standings: Sequence[Standing], *, whole: bool
+    ) -> list[LearnerAssignment]:
         """Return one learner's assignments. A time limit includes the extra time that they have in the whole course."""
-
-        def read(connection: Connection) -> list[LearnerAssignment]:
-            views = []
-            for one in standings:
-                found = (
-                    read_grades(connection, one.assignment.course, one.assignment.id, [one.learner])
-                    if one.begun
-                    else []
-                )
-                grade = next(iter(found), None)
-                views.append(learner_assignment(one.assignment, one.learner, one.begun, grade, now(), whole=whole))
-            return views
-
-        views = await self._store.read(read)
+        grades = await self._store.read(lambda connection: learner_grades(connection, course, learner))
+        views = [
+            learner_assignment(one.assignment, learner, one.begun, grades.get(one.assignment.id), now(), whole=whole)
+            for one in standings
+        ]
         if timed := [view for view in views if view.time_limit_seconds]:
-            extra = await self._extra_time(standings[0])
+            extra = await self._extra_time(course, learner)
             for view in timed:
                 view.time_limit_seconds = (
                     Conditions(time_limit=view.time_limit_seconds).with_accommodation(extra).time_limit
                 )
         return views
 
-    async def _extra_time(self, standing: Standing) -> Accommodation:
-        request = cat.GetExtraTimeRequest(course=standing.assignment.course, learner=standing.learner)
+    async def _extra_time(self, course: str, learner: str) -> Accommodation:
+        request = cat.GetExtraTimeRequest(course=course, learner=learner)
         try:
             extra = (await self._client.get_extra_time(request)).extra_time
         except CallError as error:

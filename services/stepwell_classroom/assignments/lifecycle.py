@@ -4,7 +4,10 @@ An attempt is reserved before its session is started, and the reservation fixes 
 once, or a start that is repeated after a crash, share one attempt and one session.
 """
 
+import asyncio
 import secrets
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -31,6 +34,7 @@ from stepwell_classroom.assignments.work.tests import TestWork
 from stepwell_classroom.context import Context
 
 _RESERVED_SECONDS = 120
+_ENDED_AT_ONCE = 16
 _POLL_SECONDS = {"test": 60, "practice": 5, "problems": 5}
 _LONGEST_POLL_SECONDS = 3600
 _REFUSALS = {
@@ -94,11 +98,10 @@ class AttemptLifecycle:
         if record.HasField("practice"):
             # What the learner has mastered already counts from the start.
             updates[0](record)
-            closes = rules.conditions_of(assignment, request.learner).closes
-            updates.append(await work.observe(course, record, closes, ending=False))
+            updates.append(await work.observe(assignment, record, ending=False))
 
         def save(transaction: Transaction) -> StartAttemptResponse:
-            stored = _change(transaction, course, record, updates, transaction.now)
+            stored = _change(transaction, assignment, record, updates, transaction.now)
             dialogue = next((one.dialogue_id for one in stored.attempt.problems if one.item == item), "")
             attempt = shown_attempt(stored, assignment, transaction.now, whole=False)
             return StartAttemptResponse(attempt=attempt, resumed=resumed, dialogue_id=dialogue)
@@ -117,7 +120,7 @@ class AttemptLifecycle:
         is_closing = rules.is_open(record) and asked >= closes
         ending = is_closing or (ending and rules.is_open(record))
         try:
-            update = await self.work[record.WhichOneof("work")].observe(course, record, closes, ending=ending)
+            update = await self.work[record.WhichOneof("work")].observe(assignment, record, ending=ending)
         except CallError as error:
             if error.code is not StatusCode.NOT_FOUND:
                 raise
@@ -129,7 +132,17 @@ class AttemptLifecycle:
         if not rules.has_begun(seen):
             await self._store.write(partial(_release, course, record, unless_renewed_since=asked))
             return record
-        return await self._store.write(lambda transaction: _change(transaction, course, record, updates, asked))
+        return await self._store.write(lambda transaction: _change(transaction, assignment, record, updates, asked))
+
+    async def end_sessions(self, deleted: Assignment, records: Sequence[AttemptRecord]) -> None:
+        """End the sessions of a deleted assignment, as an open test keeps its learner from practice and the tutor."""
+        for start in range(0, len(records), _ENDED_AT_ONCE):
+            some = records[start : start + _ENDED_AT_ONCE]
+            # One that cannot be ended now ends at its deadline, or when it has been idle.
+            with suppress(CallError):
+                await asyncio.gather(
+                    *(self.work[one.WhichOneof("work")].observe(deleted, one, ending=True) for one in some)
+                )
 
     async def refresh_open(self, standing: Standing) -> None:
         """Bring a learner's open attempt up to date. While its service is down, it stays as last known."""
@@ -179,10 +192,10 @@ def next_check(record: AttemptRecord, assignment: Assignment, time: float) -> fl
 
 
 def _change(
-    transaction: Transaction, course: str, known: AttemptRecord, updates: list[Update], asked: float
+    transaction: Transaction, seen: Assignment, known: AttemptRecord, updates: list[Update], asked: float
 ) -> AttemptRecord:
     """Apply what was `asked` of other services at that time to the attempt as it is stored now, and return it."""
-    learner, assignment_id = known.attempt.learner, known.attempt.assignment_id
+    course, assignment_id, learner = seen.course, seen.id, known.attempt.learner
     lock_attempts(transaction, [(course, assignment_id, learner)])
     assignment = read_assignment(transaction.connection, course, assignment_id)
     rows = attempt_rows(transaction.connection, course, assignment_id, [learner])
@@ -191,10 +204,12 @@ def _change(
     record = record_of(row)
     for update in updates:
         update(record)
-    # News that has come since may be of something that the answers lack.
-    has_news = rules.is_open(record) and asked < (row.check_at or 0) <= transaction.now
+    rules.reopen_if_put_off(record, assignment, transaction.now)
+    # The answers may lack what an event has reported since, and they follow the assignment as it was `seen`.
+    has_news = asked < (row.check_at or 0) <= transaction.now or assignment.version != seen.version
+    is_due = has_news and rules.is_open(record)
     write_attempt(
-        transaction, course, record, row.check_at if has_news else next_check(record, assignment, transaction.now)
+        transaction, course, record, transaction.now if is_due else next_check(record, assignment, transaction.now)
     )
     regrade(transaction, assignment, [learner])
     return record

@@ -37,7 +37,7 @@ def reviewed_questions(
 
 def listed_problem(item: Item) -> Question:
     """Return a problem as a list shows it."""
-    shown = replace(shuffled(item.question, 0, keep_order=True), text=problem_text(item))
+    shown = replace(shuffled(item.question, 0, solution=item.solution), text=problem_text(item))
     question = question_message(item, "", shown)
     if html := turn_html(shown.text, [item]):
         question.html[shown.text] = html
@@ -46,9 +46,12 @@ def listed_problem(item: Item) -> Question:
 
 def _reviewed(test: Test, asked: AskedItem, item: Item) -> ReviewedQuestion:
     changes = [change for each in test.rescorings for change in each.marks if change.item == item.id]
+    # In the order that the learner saw, as many authors put the right choice first.
+    shown = shuffled(
+        item.question, test.settings.seed, keep_order=test.settings.keep_choice_order, solution=item.solution
+    )
     one = ReviewedQuestion(
-        # The authored order of what is to be ordered or matched is the key.
-        question=question_message(item, "", shuffled(item.question, 0, keep_order=True)),
+        question=question_message(item, "", shown),
         reply=asked.reply,
         outcome=asked.outcome,
         mark=None if asked.unscored else asked.score,

@@ -1,7 +1,7 @@
 """Translates an assignment into the library's rules, and their results into messages."""
 
 import math
-from dataclasses import replace
+from dataclasses import asdict
 from typing import TypeVar
 
 from google.protobuf.message import Message
@@ -52,7 +52,12 @@ def review_of(assignment: Assignment) -> review.Review:
     if assignment.WhichOneof("work") != "test":
         return review.NOTHING_HIDDEN
     given = {field.name: review.ReviewTime(value) for field, value in assignment.review.ListFields()}
-    return replace(review.Review(), **given)
+    return review.Review.with_defaults(**given, ever_closes=assignment.HasField("closes"))
+
+
+def review_message(assignment: Assignment) -> messages.Review:
+    """Return the review times that hold, with every default filled in."""
+    return messages.Review(**{name: f"REVIEW_TIME_{time.name}" for name, time in asdict(review_of(assignment)).items()})
 
 
 def scores_from(assignment: Assignment) -> float:
@@ -83,6 +88,15 @@ def reported(record: AttemptRecord, assignment: Assignment) -> AssignmentAttempt
         if attempt.HasField(name):
             getattr(attempt, name).CopyFrom(score_message(score_of(getattr(attempt, name)), assignment))
     return attempt
+
+
+def reopen_if_put_off(record: AttemptRecord, assignment: Assignment, now: float) -> bool:
+    """Reopen an attempt that was ended by a close which has been put off. Return whether it was one."""
+    if not (record.ended_by_close and now < conditions_of(assignment, record.attempt.learner).closes):
+        return False
+    record.ended_by_close = False
+    record.attempt.ClearField("finished")
+    return True
 
 
 def has_begun(record: AttemptRecord) -> bool:

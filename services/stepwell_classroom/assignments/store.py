@@ -10,12 +10,7 @@ from stepwell.client import CallError
 from stepwell.runtime.db.formats import FORMAT, decode_message
 from stepwell.runtime.db.sql import AnyRow, fetch_by_keys, fetch_in_course, keyed_query, upsert
 from stepwell.runtime.db.store import Transaction
-from stepwell.v1.assignments_pb2 import (
-    Accommodation,
-    Assignment,
-    AssignmentSummary,
-    Grade,
-)
+from stepwell.v1.assignments_pb2 import Accommodation, Assignment, AssignmentSummary, Grade
 from stepwell_classroom.assignments.tables import accommodations, assignments, attempts, grades
 
 _ASSIGNMENTS = keyed_query(select(assignments), assignments.c.id)
@@ -58,6 +53,12 @@ def read_grades(
     return [decode_message(Grade, row.format, row.grade) for row in sorted(rows, key=lambda row: row.learner)]
 
 
+def learner_grades(connection: Connection, course: str, learner: str) -> dict[str, Grade]:
+    """Return all of a learner's grades, by the assignment's id."""
+    rows = fetch_in_course(connection, _GRADES, course, [learner])
+    return {row.assignment: decode_message(Grade, row.format, row.grade) for row in rows}
+
+
 def read_summary(connection: Connection, course: str, assignment_id: str) -> AssignmentSummary:
     c = grades.c
     figures = select(func.count(), func.count().filter(c.in_progress), func.count(c.percent), func.avg(c.percent))
@@ -78,6 +79,14 @@ def write_assignment(connection: Connection, assignment: Assignment, created: fl
     upsert(connection, accommodations, rows)
     others = accommodations.c.learner.not_in([one.learner for one in assignment.accommodations])
     connection.execute(accommodations.delete().filter_by(course=course, assignment=assignment.id).where(others))
+
+
+def set_groups(connection: Connection, assignment: Assignment, groups: Iterable[str]) -> None:
+    """Store a new version of a locked assignment that differs only in the names of its groups."""
+    changed = without_accommodations(assignment)
+    changed.groups[:], changed.version = groups, assignment.version + 1
+    row = assignments.update().filter_by(course=assignment.course, id=assignment.id)
+    connection.execute(row.values(format=FORMAT, assignment=changed.SerializeToString()))
 
 
 def delete_assignment(connection: Connection, course: str, assignment_id: str) -> None:

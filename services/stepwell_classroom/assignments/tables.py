@@ -40,7 +40,7 @@ attempts = Table(
     Column("assignment", Id, primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("created", Double, nullable=False),
-    # When to look at it next. Null once it has finished.
+    # When to look at it next. Null once it has finished, unless events were lost.
     Column("check_at", Double),
     Column("format", Integer, nullable=False),
     Column("record", LargeBinary, nullable=False),

@@ -64,7 +64,7 @@ def learner_assignment(
         questions=assignment.test.max_items,
         goals=assignment.practice.goals,
         problems=len(assignment.problems.items),
-        review=assignment.review,
+        review=rules.review_message(assignment),
         grade=grade,
         attempts=[shown_attempt(record, assignment, now, whole=whole) for record in records],
         scores_hidden=now < rules.scores_from(assignment),

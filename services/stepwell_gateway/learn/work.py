@@ -38,6 +38,9 @@ class OwnAttempt:
         )
         return await ctx.client.get_attempt(request)
 
+    def as_in(self, details: classroom.GetAttemptResponse) -> "OwnAttempt":
+        return OwnAttempt(self.ctx, details.assignment, details.attempt)
+
 
 def go_on(address: str) -> Response:
     """Redirect to a page, with the focus on what is new there. Unlike `autofocus`, that works in a frame."""

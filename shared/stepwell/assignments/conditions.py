@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from stepwell.errors import InputError
@@ -52,6 +52,10 @@ class Conditions:
             self.max_attempts and self.max_attempts + extra.extra_attempts,
             self.time_limit and limit,
         )
+
+    def with_at_least(self, time_limit: int) -> "Conditions":
+        """Return the conditions of a test that started with this time limit, which a later change never shortens."""
+        return replace(self, time_limit=time_limit and self.time_limit and max(time_limit, self.time_limit))
 
     def closes_for_all(self, accommodations: Iterable[Accommodation]) -> float:
         """Return the time from which nobody can work on it."""

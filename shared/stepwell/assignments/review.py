@@ -21,9 +21,25 @@ class ReviewTime(IntEnum):
 class Review:
     """When a learner sees the score, each question with their reply and its mark, and the right answers."""
 
-    score: ReviewTime = ReviewTime.AT_ONCE
-    marks: ReviewTime = ReviewTime.AFTER_CLOSE
-    keys: ReviewTime = ReviewTime.NEVER
+    score: ReviewTime
+    marks: ReviewTime
+    keys: ReviewTime
+
+    @classmethod
+    def with_defaults(
+        cls,
+        score: ReviewTime = ReviewTime.AT_ONCE,
+        marks: ReviewTime | None = None,
+        keys: ReviewTime = ReviewTime.NEVER,
+        *,
+        ever_closes: bool,
+    ) -> "Review":
+        """Return a review whose marks, unless given, come after the close, or at once if there is none.
+
+        They then never come after the keys, nor at once while the score is held back.
+        """
+        waits = ever_closes or score is not ReviewTime.AT_ONCE
+        return cls(score, marks or min(ReviewTime.AFTER_CLOSE if waits else ReviewTime.AT_ONCE, keys), keys)
 
     def check(self, closes_for_all: float) -> None:
         """Raise InputError if keys would come before their questions, or scores wait for a close that never comes."""

@@ -151,6 +151,7 @@ class Client:
         self.delete_section = UnaryCall(route, cat.DeleteSectionRequest, cat.DeleteSectionResponse)
         self.check_test_settings = UnaryCall(route, cat.CheckTestSettingsRequest, cat.CheckTestSettingsResponse)
         self.set_extra_time = UnaryCall(route, cat.SetExtraTimeRequest, cat.SetExtraTimeResponse)
+        self.move_deadline = UnaryCall(route, cat.MoveDeadlineRequest, cat.MoveDeadlineResponse)
         self.get_extra_time = UnaryCall(route, cat.GetExtraTimeRequest, cat.GetExtraTimeResponse)
 
         route = route_to("path-recommender")
@@ -199,12 +200,15 @@ class Client:
         self.get_member = UnaryCall(route, classes.GetMemberRequest, classes.GetMemberResponse)
         self.list_members = UnaryCall(route, classes.ListMembersRequest, classes.ListMembersResponse)
         self.list_groups = UnaryCall(route, classes.ListGroupsRequest, classes.ListGroupsResponse)
+        self.rename_group = UnaryCall(route, classes.RenameGroupRequest, classes.RenameGroupResponse, 60)
+        self.find_names = UnaryCall(route, classes.FindNamesRequest, classes.FindNamesResponse)
         self.create_links = UnaryCall(route, classes.CreateLinksRequest, classes.CreateLinksResponse, 60)
         self.replace_link = UnaryCall(route, classes.ReplaceLinkRequest, classes.ReplaceLinkResponse)
         self.open_link = UnaryCall(route, classes.OpenLinkRequest, classes.OpenLinkResponse)
         self.get_gradebook = UnaryCall(route, classes.GetGradebookRequest, classes.GetGradebookResponse)
         self.get_grid = UnaryCall(route, classes.GetGridRequest, classes.GetGridResponse, 60)
         self.get_class_mastery = UnaryCall(route, classes.GetClassMasteryRequest, classes.GetClassMasteryResponse, 120)
+        self.get_concept_gaps = UnaryCall(route, classes.GetConceptGapsRequest, classes.GetConceptGapsResponse, 120)
         self.get_learner_gaps = UnaryCall(route, classes.GetLearnerGapsRequest, classes.GetLearnerGapsResponse)
 
         self.create_assignment = UnaryCall(

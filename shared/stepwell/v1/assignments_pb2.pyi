@@ -77,7 +77,7 @@ class _ReviewTimeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReviewTime
     REVIEW_TIME_UNSPECIFIED: _ReviewTime.ValueType  # 0
     REVIEW_TIME_AT_ONCE: _ReviewTime.ValueType  # 1
     REVIEW_TIME_AFTER_CLOSE: _ReviewTime.ValueType  # 2
-    """Once the assignment has closed for everybody, which takes a closing time."""
+    """Once the assignment has closed for everybody. With no closing time, that waits until it is given one."""
     REVIEW_TIME_NEVER: _ReviewTime.ValueType  # 3
 
 class ReviewTime(_ReviewTime, metaclass=_ReviewTimeEnumTypeWrapper): ...
@@ -85,7 +85,7 @@ class ReviewTime(_ReviewTime, metaclass=_ReviewTimeEnumTypeWrapper): ...
 REVIEW_TIME_UNSPECIFIED: ReviewTime.ValueType  # 0
 REVIEW_TIME_AT_ONCE: ReviewTime.ValueType  # 1
 REVIEW_TIME_AFTER_CLOSE: ReviewTime.ValueType  # 2
-"""Once the assignment has closed for everybody, which takes a closing time."""
+"""Once the assignment has closed for everybody. With no closing time, that waits until it is given one."""
 REVIEW_TIME_NEVER: ReviewTime.ValueType  # 3
 Global___ReviewTime: _TypeAlias = ReviewTime  # noqa: Y015
 
@@ -101,7 +101,7 @@ class _ProblemStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProblemS
     PROBLEM_STATE_IN_PROGRESS: _ProblemState.ValueType  # 2
     PROBLEM_STATE_SOLVED: _ProblemState.ValueType  # 3
     PROBLEM_STATE_UNSOLVED: _ProblemState.ValueType  # 4
-    """The tutor showed an answer, or the turns ran out."""
+    """The tutor showed an answer, in this dialogue or in another, or the turns ran out."""
 
 class ProblemState(_ProblemState, metaclass=_ProblemStateEnumTypeWrapper): ...
 
@@ -111,7 +111,7 @@ PROBLEM_STATE_TO_DO: ProblemState.ValueType  # 1
 PROBLEM_STATE_IN_PROGRESS: ProblemState.ValueType  # 2
 PROBLEM_STATE_SOLVED: ProblemState.ValueType  # 3
 PROBLEM_STATE_UNSOLVED: ProblemState.ValueType  # 4
-"""The tutor showed an answer, or the turns ran out."""
+"""The tutor showed an answer, in this dialogue or in another, or the turns ran out."""
 Global___ProblemState: _TypeAlias = ProblemState  # noqa: Y015
 
 class _AssignmentState:
@@ -323,7 +323,9 @@ class Review(_message.Message):
     score: Global___ReviewTime.ValueType
     """Default AT_ONCE. A platform's gradebook gets it no sooner."""
     marks: Global___ReviewTime.ValueType
-    """Each question, their reply and its mark. Default AFTER_CLOSE."""
+    """Each question, their reply and its mark. Left out, it follows the rest: AFTER_CLOSE if the assignment has a closing
+    time, and otherwise AT_ONCE. It is not AT_ONCE while the score is held back, and always is if the keys are.
+    """
     keys: Global___ReviewTime.ValueType
     """The right answers, and the author's feedback. Default NEVER."""
     def __init__(
@@ -505,20 +507,24 @@ class ProblemProgress(_message.Message):
     ITEM_FIELD_NUMBER: _builtins.int
     DIALOGUE_ID_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    SHOWN_BEFORE_FIELD_NUMBER: _builtins.int
     item: _builtins.str
     dialogue_id: _builtins.str
     """The latest, if the problem has been started."""
     state: Global___ProblemState.ValueType
+    shown_before: _builtins.bool
+    """It is UNSOLVED because the tutor had shown the learner its answer in another dialogue."""
     def __init__(
         self,
         *,
         item: _builtins.str = ...,
         dialogue_id: _builtins.str = ...,
         state: Global___ProblemState.ValueType = ...,
+        shown_before: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialogue_id", b"dialogue_id", "item", b"item", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialogue_id", b"dialogue_id", "item", b"item", "shown_before", b"shown_before", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -693,7 +699,9 @@ class LearnerAssignment(_message.Message):
         """For practice."""
 
     @_builtins.property
-    def review(self) -> Global___Review: ...
+    def review(self) -> Global___Review:
+        """With every default filled in."""
+
     @_builtins.property
     def grade(self) -> Global___Grade:
         """Absent before their first attempt. It lacks the score while they may not see that."""
@@ -765,7 +773,7 @@ class ReviewedQuestion(_message.Message):
     """A test of the learner's is asking this question now, so all else is left out."""
     @_builtins.property
     def question(self) -> _course_pb2.Question:
-        """With its choices in their authored order, unless that is the key."""
+        """With its choices in the order in which the learner saw them."""
 
     @_builtins.property
     def feedback(self) -> _course_pb2.Feedback: ...
@@ -998,22 +1006,28 @@ class GetAssignmentResponse(_message.Message):
     ASSIGNMENT_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
     SCORES_HIDDEN_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
     scores_hidden: _builtins.bool
     """The review time of scores has not come, so neither learners nor a platform get them."""
     @_builtins.property
     def assignment(self) -> Global___Assignment: ...
     @_builtins.property
     def summary(self) -> Global___AssignmentSummary: ...
+    @_builtins.property
+    def review(self) -> Global___Review:
+        """The review times that hold now, with every default filled in."""
+
     def __init__(
         self,
         *,
         assignment: Global___Assignment | None = ...,
         summary: Global___AssignmentSummary | None = ...,
         scores_hidden: _builtins.bool = ...,
+        review: Global___Review | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "summary", b"summary"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "review", b"review", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "scores_hidden", b"scores_hidden", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "review", b"review", "scores_hidden", b"scores_hidden", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1893,6 +1893,58 @@ class GetExtraTimeResponse(_message.Message):
 Global___GetExtraTimeResponse: _TypeAlias = GetExtraTimeResponse  # noqa: Y015
 
 @_typing.final
+class MoveDeadlineRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TEST_ID_FIELD_NUMBER: _builtins.int
+    TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
+    ENDS_BY_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    test_id: _builtins.str
+    time_limit_seconds: _builtins.int
+    """As in the test's settings."""
+    number: _builtins.int
+    """Orders the moves of one test. A move changes nothing unless its number is higher than all before it."""
+    @_builtins.property
+    def ends_by(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        test_id: _builtins.str = ...,
+        time_limit_seconds: _builtins.int = ...,
+        ends_by: _timestamp_pb2.Timestamp | None = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ends_by", b"ends_by"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "ends_by", b"ends_by", "number", b"number", "request_id", b"request_id", "test_id", b"test_id", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveDeadlineRequest: _TypeAlias = MoveDeadlineRequest  # noqa: Y015
+
+@_typing.final
+class MoveDeadlineResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveDeadlineResponse: _TypeAlias = MoveDeadlineResponse  # noqa: Y015
+
+@_typing.final
 class ListSelectorsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

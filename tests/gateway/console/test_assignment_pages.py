@@ -58,6 +58,21 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(http, api, fields, mes
     assert all(f'value="{value}"' in reply.text for value in {"name": "My quiz", **fields}.values() if value != "best")
 
 
+def test_the_form_keeps_hundreds_of_accommodations_and_a_review_that_follows_the_close(http, api):
+    learners = [f"pupil-{n}" for n in range(300)]
+    ok(http.post(f"{api}/members", json={"members": [{"learner": one} for one in learners]}))
+    blank = dict.fromkeys(("minutes", "attempts", "due", "closes"), "")
+    rows = [blank | {"learner": one, "percent": "25"} for one in learners]
+    fields = {f"extra.{n}.{column}": value for n, row in enumerate(rows) for column, value in row.items()}
+    page = http.post(f"{pages(api)}/new", data={"name": "Quiz", **fields}, follow_redirects=True)
+    assert "Questions and marks When they finish" in words(page)
+    form = f"{pages(api)}/{only(http, api)['id']}/edit"
+    assert '"REVIEW_TIME_UNSPECIFIED" selected>Automatic' in http.get(form).text
+    page = http.post(form, data={"name": "Quiz", "closes": "2100-01-01T00:00", **fields}, follow_redirects=True)
+    assert "Questions and marks After it closes" in words(page)
+    assert len(only(http, api)["accommodations"]) == 300
+
+
 def test_results_show_each_question_and_what_a_correction_changed(http, api):
     ok(http.post(f"{api}/assignments", json={"assignment": {"name": "Quiz", "test": {"max_items": 2}}}))
     quiz = only(http, api)["id"]

@@ -82,7 +82,7 @@ def test_progress_and_review_do_not_move_with_a_test_until_its_marks_are_out(sch
     school.master_long_ago("add")
     practice = school.assign("Drill", practice={"goals": ["multiply"]})
     drill = ann.start(practice, "Start")
-    quiz = school.assign(test=SUMS_ONLY | {"max_items": 12})
+    quiz = school.assign(test=SUMS_ONLY | {"max_items": 12}, closes=from_now(600))
     page = ann.start(quiz)
 
     def seen():
@@ -100,7 +100,7 @@ def test_progress_and_review_do_not_move_with_a_test_until_its_marks_are_out(sch
     assert "%" not in ann.open(f"assignments/{practice}").text
 
     assert "Well done!" in ann.open().press("Start the review").answer().text
-    school.change(quiz, review=ALL_AT_ONCE)
+    school.change(quiz, closes=None)
     shown = ann.open("progress").text
     assert ("multiply Needs practice" in shown, "leaves out" in shown) == (True, False)
     assert "Nothing is due for review." in ann.open().text

@@ -1,7 +1,8 @@
-
 import pytest
 
 from stepwell.client import Client
+from stepwell.course.content import Content
+from stepwell.course.items import Item
 from stepwell.v1 import assignments_pb2 as pb
 from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1 import psychometrics_pb2 as psy
@@ -59,6 +60,20 @@ async def test_practice_never_falls_outlives_its_path_and_finishes_at_mastery(cl
     while await practise(client, course, again.attempt.path_id):
         pass
     assert (await grade_when(client, homework)).score.percent == 100
+
+
+async def test_a_corrected_key_raises_practice_that_goes_on(client, course):
+    homework = await assign(client, course, practice={"goals": ["add"], "no_llm": True})
+    path_id = (await start(client, homework)).attempt.path_id
+    await practise(client, course, path_id, well=False)
+    before = (await attempt_at(client, homework)).attempt.score.percent
+    (done,) = (await client.get_path(paths.GetPathRequest(course=course, path_id=path_id))).path.done
+    await edit(client, Content((Item(done.item, answer="0"),)), course)
+
+    async def has_risen():
+        return (await attempt_at(client, homework)).attempt.score.percent > before
+
+    await eventually(has_risen)
 
 
 async def test_goals_that_are_mastered_already_count_in_full(client, course):
@@ -135,3 +150,19 @@ async def test_a_shown_answer_is_not_undone_by_leaving_and_a_retired_problem_is_
         return (attempt := (await attempt_at(client, homework)).attempt).HasField("finished") and attempt
 
     assert states(await eventually(finished)) == ["UNSOLVED"]
+
+
+async def test_an_answer_that_was_shown_before_solves_nothing_unless_its_key_was_wrong(client, course):
+    await edit(client, Content((Item("add-2", answer="7"),)), course)
+    for item in ("add-1", "add-2"):
+        dialogue = await dialogues.start(client, course, item, "ann")
+        while not dialogue.revealed:
+            dialogue = await dialogues.say(client, dialogue, str(900 + len(dialogue.turns)))
+    await dialogues.say(client, await dialogues.start(client, course, "add-3", "ann"), "900", "103")
+    await edit(client, Content((Item("add-2", answer="102"),)), course)
+    homework = await assign(client, course, problems=TWO_PROBLEMS | {"items": ["add-1", "add-2", "add-3"]})
+    for reply in ("101", "102", "103"):
+        await dialogues.say(client, await dialogue_on(client, homework), reply)
+    attempt = (await attempt_at(client, homework)).attempt
+    assert states(attempt) == ["UNSOLVED", "SOLVED", "SOLVED"]
+    assert [one.shown_before for one in attempt.problems] == [True, False, False]

@@ -1,5 +1,6 @@
 import asyncio
 import dataclasses
+import time
 
 import pytest
 
@@ -7,12 +8,14 @@ from stepwell.client import Client
 from stepwell.course.content import Content
 from stepwell.course.items import Item
 from stepwell.runtime.db.database import DatabaseDown
-from stepwell.runtime.messaging.topics import TESTS
+from stepwell.runtime.db.tables import gaps
+from stepwell.runtime.messaging.topics import CORRECTIONS, TESTS
 from stepwell.v1 import assignments_pb2 as pb
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell_classroom.assignments import following, grading, lifecycle
 from tests.support.assignments import (
+    ONLY_SUMS,
     assign,
     attempt_at,
     change,
@@ -30,8 +33,10 @@ from tests.support.calls import (
     ARITHMETIC,
     SUMS,
     answer,
+    connected,
     edit,
     eventually,
+    learner_in,
     refused,
     start_test,
     tables_holding,
@@ -60,6 +65,23 @@ async def test_a_name_is_enough_for_a_grade(client):
     assert (grade.score.percent, grade.attempts, grade.late) == (100, 1, False)
     with refused("FAILED_PRECONDITION", "have been used"):
         await start(client, quiz)
+    seen = await attempt_at(client, quiz)
+    assert ([one.mark for one in seen.questions], seen.shows_keys) == ([1] * 4, False)
+    await change(client, quiz, closes=from_now(600))
+    assert not (await attempt_at(client, quiz)).questions
+
+
+async def test_a_review_has_the_choices_as_they_were_shown_and_no_list_has_them_as_authored(client):
+    right_first = Item("pick", text="Pick the first.", choices=tuple(f"word {n}" for n in range(12)), answer="word 0")
+    course = (await edit(client, Content((right_first,)))).name
+    await enrol(client, course, "ann")
+    quiz, homework = await assign(client, course, test={}), await assign(client, course, problems={"items": ["pick"]})
+    test = await started_test(client, quiz)
+    await answer(client, test, reply="word 5")
+    await start(client, homework)
+    (reviewed,), listed = (await attempt_at(client, quiz)).questions, (await attempt_at(client, homework)).problems
+    assert (reviewed.question.choices, reviewed.key) == (test.question.choices, "")
+    assert right_first.choices not in (tuple(reviewed.question.choices), tuple(listed["pick"].choices))
 
 
 async def test_settings_are_checked_when_they_are_saved(client, course):
@@ -109,6 +131,39 @@ async def test_extra_time_is_the_named_learners_alone(client, course):
         test = await started_test(client, quiz, learner)
         told = (await attempt_at(client, quiz, learner)).assignment.time_limit_seconds
         assert test.deadline.seconds - test.started.seconds == told == seconds
+
+
+async def test_new_dates_and_more_time_reach_an_open_test_and_cost_it_no_answer(client, course):
+    soon, sooner, late = ({"seconds": int(time.time()) + ahead} for ahead in (500, 400, 9_000))
+    quiz = await assign(client, course, test=ONLY_SUMS | {"time_limit_seconds": 600}, closes=soon)
+    test, untimed = await started_test(client, quiz), await assign(client, course)
+    started = test.started.seconds
+
+    async def ends_at(which, seconds):
+        async def check():
+            request = cat.GetTestRequest(course=course, test_id=which.id)
+            return (await client.get_test(request)).test.deadline.seconds == seconds
+
+        await eventually(check)
+
+    for fields, deadline in [
+        ({"closes": sooner}, sooner["seconds"]),
+        ({"closes": late}, started + 600),
+        ({"accommodations": [{"learner": "ann", "extra_time": {"percent": 50}}]}, started + 900),
+        ({"test": ONLY_SUMS | {"time_limit_seconds": 60}}, started + 600),
+        ({"test": ONLY_SUMS, "closes": None}, 0),
+    ]:
+        quiz = await change(client, quiz, **fields)
+        await ends_at(test, deadline)
+    await client.move_deadline(cat.MoveDeadlineRequest(course=course, test_id=test.id, ends_by=soon, number=2))
+    test = await answer(client, test, reply=right_reply(test.question))
+    assert (len(test.asked), test.HasField("deadline")) == (1, False)
+
+    bobs = await started_test(client, untimed, "bob")
+    await change(client, untimed, closes=soon)
+    await ends_at(bobs, soon["seconds"])
+    await client.delete_assignment(pb.DeleteAssignmentRequest(course=course, assignment_id=untimed.id))
+    assert not (await client.list_open_items(cat.ListOpenItemsRequest(course=course, learner="bob"))).items
 
 
 async def test_starts_at_once_make_one_attempt_and_a_retry_makes_no_other(client, course):
@@ -252,3 +307,36 @@ async def test_a_crash_a_lost_event_a_held_score_and_an_erasure(host, monkeypatc
             return not await asyncio.to_thread(tables_holding, f"sqlite:///{tmp_path}/stepwell.db", learner)
 
         await eventually(is_gone, 45)
+
+
+async def test_a_correction_whose_events_were_lost_reaches_the_grade_once_the_gaps_are_found(host, tmp_path):
+    lost = {"cat-selector": CORRECTIONS, "classroom": TESTS}
+
+    def deaf(parts):
+        return dataclasses.replace(parts, consumers=[one for one in parts.consumers if one.topic not in lost.values()])
+
+    def find_gap(service):
+        gap = {"service": service, "topic": lost[service].name, "reason": "Lost.", "since": 0, "found": time.time()}
+        with connected(f"sqlite:///{tmp_path}/stepwell.db") as connection:
+            connection.execute(gaps.insert().values(gap))
+            connection.commit()
+
+    async with host(*lost, fault=deaf, cohort_wait_seconds=1) as addresses, Client(addresses.grpc) as client:
+        course = (await edit(client, ARITHMETIC)).name
+        await enrol(client, course, "ann")
+        quiz = await assign(client, course)
+        test = await sit(client, quiz, well=False)
+        await attempt_at(client, quiz)
+        await learner_in(client, course, "ann", after=[test.asked[0].response_id])
+        await client.correct_response(
+            psy.CorrectResponseRequest(course=course, response_id=test.asked[0].response_id, score=1)
+        )
+
+        async def is_rescored():
+            return (await client.get_test(cat.GetTestRequest(course=course, test_id=test.id))).test.rescorings
+
+        await asyncio.to_thread(find_gap, "cat-selector")
+        (rescoring,) = await eventually(is_rescored)
+        assert (await grades_of(client, quiz))["ann"].score.percent == rescoring.before.percent
+        await asyncio.to_thread(find_gap, "classroom")
+        await grade_when(client, quiz, lambda grade: grade.score.percent == rescoring.after.percent)

@@ -23,8 +23,8 @@ class Work(Protocol):
     async def start(self, course: str, record: AttemptRecord, item: str) -> Update:
         """Start the session that the learner is to go on with, unless it is open. A repeat starts no second one."""
 
-    async def observe(self, course: str, record: AttemptRecord, closes: float, *, ending: bool) -> Update:
-        """Find out how far the learner has come by `closes`. With `ending`, end the sessions and the attempt."""
+    async def observe(self, assignment: Assignment, record: AttemptRecord, *, ending: bool) -> Update:
+        """Find out how far the learner has come by the close. With `ending`, end the sessions and the attempt."""
 
 
 def no_update(_: AttemptRecord) -> None:

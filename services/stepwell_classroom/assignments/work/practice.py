@@ -64,7 +64,8 @@ class PracticeWork:
         request.request_id = start_request_id(record, last, str(bank.revision))
         return partial(_apply_path, last, (await self._client.start_path(request)).path)
 
-    async def observe(self, course: str, record: AttemptRecord, closes: float, *, ending: bool) -> Update:
+    async def observe(self, assignment: Assignment, record: AttemptRecord, *, ending: bool) -> Update:
+        course, closes = assignment.course, rules.conditions_of(assignment, record.attempt.learner).closes
         if not (record.attempt.path_id and rules.is_open(record)):
             return no_update
         if ending:

@@ -9,8 +9,10 @@ from grpc import StatusCode
 
 from stepwell.client import CallError, Client
 from stepwell.client.convert.messages import set_time
+from stepwell.course.items import Item
+from stepwell.course.updates.corrections import is_rekeyed, is_same_question
 from stepwell.errors import InputError
-from stepwell.limits import ASSIGNED_PROBLEMS, DIAGNOSIS_LENGTH, check_range
+from stepwell.limits import ASSIGNED_PROBLEMS, DIAGNOSIS_LENGTH, PAGE_SIZE, check_range
 from stepwell.measurement.course_model import CourseModel
 from stepwell.runtime.courses.cache import CourseCache, CourseSnapshot
 from stepwell.runtime.db.store import now
@@ -69,12 +71,14 @@ class ProblemWork:
         dialogue = (await self._client.start_dialogue(request, within=wait_timeout())).dialogue
         return partial(_apply_start, problem.dialogue_id, dialogue)
 
-    async def observe(self, course: str, record: AttemptRecord, closes: float, *, ending: bool) -> Update:
+    async def observe(self, assignment: Assignment, record: AttemptRecord, *, ending: bool) -> Update:
+        course, closes = assignment.course, rules.conditions_of(assignment, record.attempt.learner).closes
         if not (rules.has_begun(record) and rules.is_open(record)):
             return no_update
         going = [one.dialogue_id for one in record.attempt.problems if one.state == _IN_PROGRESS]
         found = await asyncio.gather(*(self._dialogue(course, one, ending=ending) for one in going))
         dialogues = {one.id: one for one in found if one and one.end}
+        shown = {one.id for one in dialogues.values() if await self._was_shown_before(one)}
         offered = offered_problems(await self._courses.latest(course))
 
         def update(stored: AttemptRecord) -> None:
@@ -82,12 +86,29 @@ class ProblemWork:
                 return
             for problem in stored.attempt.problems:
                 if problem.state == _IN_PROGRESS and (dialogue := dialogues.get(problem.dialogue_id)):
+                    problem.shown_before = dialogue.id in shown
                     _apply_end(stored, problem, dialogue, closes)
             _apply_score(stored, offered)
             if ending or all(one.state in (_SOLVED, _UNSOLVED) for one in stored.attempt.problems):
                 set_time(stored.attempt.finished, min(now(), closes))
 
         return update
+
+    async def _was_shown_before(self, solved: tutor.Dialogue) -> bool:
+        """Return whether a dialogue solved its problem after another had shown an answer, under the same keys."""
+        if not (solved.end == tutor.DIALOGUE_END_SOLVED and solved.helped_before):
+            return False
+        item, revisions = solved.problem.item, set()
+        request = tutor.ListDialoguesRequest(course=solved.course, learner=solved.learner, page_size=PAGE_SIZE)
+        while True:
+            page = await self._client.list_dialogues(request)
+            revisions |= {one.revision for one in page.dialogues if one.problem.item == item and one.revealed}
+            if not page.next_page_token:
+                break
+            request.page_token = page.next_page_token
+        banks = [await self._courses.at(solved.course, one, solved.model) for one in (solved.revision, *revisions)]
+        asked, *shown = (bank.item(item) for bank in banks)
+        return any(_has_same_answers(one, asked) for one in shown)
 
     async def _dialogue(self, course: str, dialogue_id: str, *, ending: bool) -> tutor.Dialogue | None:
         """Return a dialogue, or None while it is withheld. One that has been deleted counts as expired."""
@@ -123,6 +144,11 @@ def chosen_problem(record: AttemptRecord, item: str) -> ProblemProgress:
     raise CallError(StatusCode.FAILED_PRECONDITION, "This assignment has no problems left. Tell your teacher.")
 
 
+def _has_same_answers(was: Item, now: Item) -> bool:
+    pairs = zip((was.question, *was.steps), (now.question, *now.steps), strict=False)
+    return all(is_same_question(*pair) and not is_rekeyed(*pair) for pair in pairs)
+
+
 def _apply_start(replaced: str, dialogue: tutor.Dialogue, record: AttemptRecord) -> None:
     for problem in record.attempt.problems:
         if (problem.item, problem.dialogue_id) == (dialogue.problem.item, replaced) and rules.is_open(record):
@@ -134,11 +160,12 @@ def _apply_start(replaced: str, dialogue: tutor.Dialogue, record: AttemptRecord)
 def _apply_end(record: AttemptRecord, problem: ProblemProgress, dialogue: tutor.Dialogue, closes: float) -> None:
     """Note how a problem's dialogue ended. One that was left may be started again, unless it had shown an answer."""
     finished = rules.time_of(dialogue, "finished", 0)
-    if dialogue.end == tutor.DIALOGUE_END_SOLVED and finished < closes:
+    if dialogue.end == tutor.DIALOGUE_END_SOLVED and finished < closes and not problem.shown_before:
         problem.state = _SOLVED
         set_time(record.worked, max(finished, rules.time_of(record, "worked", 0)))
     else:
-        problem.state = _UNSOLVED if dialogue.end == tutor.DIALOGUE_END_UNSOLVED or dialogue.revealed else _TO_DO
+        is_lost = dialogue.end == tutor.DIALOGUE_END_UNSOLVED or dialogue.revealed or problem.shown_before
+        problem.state = _UNSOLVED if is_lost else _TO_DO
 
 
 def _apply_score(record: AttemptRecord, offered: Collection[str]) -> None:

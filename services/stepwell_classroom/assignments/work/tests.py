@@ -5,6 +5,7 @@ from functools import partial
 
 from grpc import StatusCode
 
+from stepwell.assignments.conditions import Conditions
 from stepwell.cat import Blueprint
 from stepwell.client import CallError, Client
 from stepwell.client.convert.messages import set_time
@@ -51,9 +52,7 @@ class TestWork:
         settings.CopyFrom(_for_bank(assignment.test, bank))
         # The seed also tells this attempt's test from one that somebody started under the same name.
         settings.exam, settings.seed, settings.count_unreached = EXAM_PREFIX + assignment.id, record.nonce, True
-        settings.time_limit_seconds = min(theirs.time_limit, TIME_LIMIT_SECONDS)
-        if theirs.closes < math.inf:
-            set_time(settings.ends_by, theirs.closes)
+        _set_limits(settings, theirs)
 
     async def start(self, course: str, record: AttemptRecord, item: str) -> Update:
         if record.attempt.test_id:
@@ -68,8 +67,8 @@ class TestWork:
             request.request_id = start_request_id(record, test.id)
         raise CallError(StatusCode.ABORTED, "This test keeps being started outside the assignment. Try again.")
 
-    async def observe(self, course: str, record: AttemptRecord, closes: float, *, ending: bool) -> Update:
-        attempt = record.attempt
+    async def observe(self, assignment: Assignment, record: AttemptRecord, *, ending: bool) -> Update:
+        course, attempt = assignment.course, record.attempt
         if not attempt.test_id:
             listed = await self._client.list_tests(cat.ListTestsRequest(course=course, learner=attempt.learner))
             return next((partial(apply_test, test) for test in listed.tests if is_test_of(record, test)), no_update)
@@ -77,7 +76,17 @@ class TestWork:
             test = (await self._client.end_test(cat.EndTestRequest(course=course, test_id=attempt.test_id))).test
         else:
             test = (await self._client.get_test(cat.GetTestRequest(course=course, test_id=attempt.test_id))).test
+            if not test.stop_reason:
+                await self._move_deadline(assignment, record, test)
         return partial(apply_test, test)
+
+    async def _move_deadline(self, assignment: Assignment, record: AttemptRecord, test: cat.Test) -> None:
+        """Give an open test the learner's close and time limit as they are now, if they have changed."""
+        theirs = rules.conditions_of(assignment, test.learner)
+        request = cat.MoveDeadlineRequest(course=test.course, test_id=test.id, number=assignment.version)
+        _set_limits(request, theirs.with_at_least(record.test.time_limit_seconds))
+        if (request.time_limit_seconds, request.ends_by) != (test.settings.time_limit_seconds, test.settings.ends_by):
+            await self._client.move_deadline(request)
 
     async def _pool_size(self, course: str, settings: cat.TestSettings, bank: CourseSnapshot) -> int:
         request = cat.CheckTestSettingsRequest(course=course, settings=_for_bank(settings, bank))
@@ -104,6 +113,12 @@ def apply_test(test: cat.Test, record: AttemptRecord) -> None:
     attempt.ClearField("first_score")
     if test.rescorings and (first := test.rescorings[0].before).percent != test.result.percent:
         attempt.first_score.CopyFrom(Score(percent=first.percent, margin=first.percent_margin))
+
+
+def _set_limits(settings: cat.TestSettings | cat.MoveDeadlineRequest, theirs: Conditions) -> None:
+    settings.time_limit_seconds = min(theirs.time_limit, TIME_LIMIT_SECONDS)
+    if theirs.closes < math.inf:
+        set_time(settings.ends_by, theirs.closes)
 
 
 def _for_bank(settings: cat.TestSettings, bank: CourseSnapshot) -> cat.TestSettings:

@@ -102,7 +102,7 @@ def gaps(data: DataFolder = None, json: Json = False) -> None:
         if gap["topic"] == "responses":
             print_text("    Sessions send their answers again. A platform must send again what it published itself.")
         elif gap["repaired"]:
-            print_text(f"    The service had applied the erasures that it missed by {gap['repaired']}.")
+            print_text(f"    The service had made up for what it missed by {gap['repaired']}.")
     print_text("To end an alert: stepwell events clear NUMBER" if shown else "There are no gaps.")
 
 

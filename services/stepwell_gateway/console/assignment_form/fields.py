@@ -17,7 +17,7 @@ NEW = {
     "attempts": "1",
     "counting": "COUNTING_HIGHEST",
     "review.score": "REVIEW_TIME_AT_ONCE",
-    "review.marks": "REVIEW_TIME_AFTER_CLOSE",
+    "review.marks": "REVIEW_TIME_UNSPECIFIED",
     "review.keys": "REVIEW_TIME_NEVER",
     "zone": "UTC",
 }

@@ -20,7 +20,10 @@ from stepwell_gateway.console.forms import form_error_message
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 from stepwell_gateway.console.urls import local_path
 from stepwell_gateway.console.views.assignments import chosen_term, read_assignment
+from stepwell_gateway.request_reading import BULK_BODY_BYTES, read_form
 
+_MOST_FIELDS = 30_000
+"""A thousand accommodations have seven each, and every concept of a large bank may be ticked."""
 _CONFLICTS = {
     StatusCode.ABORTED: (
         "Somebody changed this assignment while you had it open, so nothing was saved. Save again to replace their "
@@ -73,7 +76,7 @@ class _Form:
 
     async def submit(self) -> Response:
         """Save the assignment, unless the button only asks for a search or for another row."""
-        fields = await self.ctx.form()
+        fields = await read_form(self.ctx.request, BULK_BODY_BYTES, _MOST_FIELDS)
         if fields.get("do", "save") != "save":
             return await self.page(fields)
         try:

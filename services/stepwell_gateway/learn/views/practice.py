@@ -35,8 +35,7 @@ class _Practice:
         ctx, run = self.ctx, self.run
         path, is_withheld = await self._advance()
         if run and path.end:
-            details = await run.details()
-            run = OwnAttempt(ctx, details.assignment, details.attempt)
+            run = run.as_in(await run.details())
         learner = await released_mastery(ctx, await own_assignments(ctx), filter(None, [path.last_response_id]))
         typed = rejected_reply(sent, path.version)
         why = "" if error is None else refusal(error, path.exercise) if typed else OUT_OF_DATE

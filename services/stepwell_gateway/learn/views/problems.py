@@ -21,8 +21,7 @@ router = APIRouter(prefix=f"{ATTEMPT}/problems/{{place:int}}")
 
 async def show_list(run: OwnAttempt) -> Response:
     details = await run.details()
-    run = OwnAttempt(run.ctx, details.assignment, details.attempt)
-    return await run.ctx.page("learn/problems.html", run=run, problems=details.problems)
+    return await run.ctx.page("learn/problems.html", run=run.as_in(details), problems=details.problems)
 
 
 def _dialogue_id(run: OwnAttempt, place: int) -> str:
@@ -45,8 +44,7 @@ async def _page(
         raise Explained(409, "The tutor is taking a break", WITHHELD)
     dialogue = reply.dialogue
     if dialogue.end:
-        details = await run.details()
-        run = OwnAttempt(ctx, details.assignment, details.attempt)
+        run = run.as_in(await run.details())
     typed = rejected_reply(sent, dialogue.version)
     why = "" if error is None else refusal(error, dialogue.problem) if typed else OUT_OF_DATE
     shown = {"run": run, "place": place, "dialogue": dialogue, "tutor": tutor, "typed": typed}

@@ -110,7 +110,7 @@ def rules(assignment: LearnerAssignment) -> list[str]:
     else:
         how = [
             f"The tutor takes you through {pluralize(assignment.problems, 'problem')}, a step at a time.",
-            "You can ask for hints. A problem counts as solved unless the tutor has to show you an answer.",
+            "You can ask for hints. A problem counts as solved unless the tutor shows you an answer, now or before.",
             "You can take a break, and go on later.",
         ]
     return [*how, _attempts(assignment)]

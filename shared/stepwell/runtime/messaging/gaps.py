@@ -5,8 +5,9 @@ operator clears it.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -15,6 +16,8 @@ from stepwell.runtime.db.sql import AnyRow, insert_all, insert_missing
 from stepwell.runtime.db.store import Transaction, now
 from stepwell.runtime.db.tables import gaps, letters, logs
 from stepwell.runtime.messaging.dead_letters import LetterStatus
+from stepwell.runtime.messaging.topics import Topic
+from stepwell.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +53,18 @@ def record_gap(transaction: Transaction, topic: str, reason: str) -> None:
     insert_all(transaction.connection, gaps, [ours | {"reason": reason, "since": since, "found": transaction.now}])
     message = "%s may have missed events of the topic %s. %s See: stepwell events gaps"
     transaction.after_commit.append(partial(logger.error, message, transaction.service, topic, reason))
+
+
+def repair_job(topic: Topic[Any], repair: Callable[[Transaction], None]) -> Callable[[Transaction, Settings], bool]:
+    """Return the cleanup job that calls `repair` once after the service has had a gap in this topic."""
+
+    def repair_gaps(transaction: Transaction, _: Settings) -> bool:
+        ours = gaps.update().filter_by(service=transaction.service, topic=topic.name, repaired=None)
+        if transaction.connection.execute(ours.values(repaired=transaction.now)).rowcount:
+            repair(transaction)
+        return False
+
+    return repair_gaps
 
 
 def uncleared_gaps(connection: Connection) -> Sequence[AnyRow]:

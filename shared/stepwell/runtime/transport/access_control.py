@@ -37,7 +37,7 @@ _SERVICE_CALLS = frozenset(
     {
         *("StreamContent", "StreamModel", "StreamLog", "GetMarks", "ForkCourse", "TrainSelector", "TrainPolicy"),
         *("GetMastery", "ListLearners"),
-        *("CheckTestSettings", "GetExtraTime"),
+        *("CheckTestSettings", "GetExtraTime", "MoveDeadline"),
         *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures", "TraceAnswers"),
     }
 )
