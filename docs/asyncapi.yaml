@@ -61,18 +61,10 @@ channels:
         payload: {type: string, format: binary, description: Defined in proto/stepwell/v1/journal.proto}
   corrections:
     address: stepwell.corrections
-    description: Answers that a learner gave in tests were voided, restored or given another mark.
+    description: Responses were corrected, imported or removed, so marks or mastery have changed with no `mastery` event.
     messages:
       event:
         name: stepwell.v1.MarksCorrected
-        traits: [{$ref: "#/components/messageTraits/cloudEvent"}]
-        payload: {type: string, format: binary, description: Defined in proto/stepwell/v1/events.proto}
-  log-changes:
-    address: stepwell.log-changes
-    description: Responses were imported, corrected or removed, so mastery has changed with no `mastery` event.
-    messages:
-      event:
-        name: stepwell.v1.LogChanged
         traits: [{$ref: "#/components/messageTraits/cloudEvent"}]
         payload: {type: string, format: binary, description: Defined in proto/stepwell/v1/events.proto}
   sittings:
@@ -162,10 +154,6 @@ operations:
     action: send
     channel: {$ref: "#/channels/corrections"}
     messages: [{$ref: "#/channels/corrections/messages/event"}]
-  send-log-changes:
-    action: send
-    channel: {$ref: "#/channels/log-changes"}
-    messages: [{$ref: "#/channels/log-changes/messages/event"}]
   send-sittings:
     action: send
     channel: {$ref: "#/channels/sittings"}

@@ -13,8 +13,7 @@ from stepwell_psychometrics_inference.courses.catalog import CourseCatalog
 from stepwell_psychometrics_inference.courses.fit_queue import FitQueue
 from stepwell_psychometrics_inference.courses.item_versions import KeyCorrections
 from stepwell_psychometrics_inference.learners.states import invalidate_states
-from stepwell_psychometrics_inference.response_log.announcing import announce_change
-from stepwell_psychometrics_inference.response_log.marks import announce_corrections
+from stepwell_psychometrics_inference.response_log.announcing import announce_change, announce_corrections
 from stepwell_psychometrics_inference.tables import courses, responses
 
 _PAGE = 500

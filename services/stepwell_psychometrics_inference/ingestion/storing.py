@@ -11,8 +11,7 @@ from stepwell_psychometrics_inference.ingestion.origins import ArrivalRoute
 from stepwell_psychometrics_inference.ingestion.tracing import trace_and_publish
 from stepwell_psychometrics_inference.learners.states import LearnerStates, moves_mastery
 from stepwell_psychometrics_inference.response_log import journal
-from stepwell_psychometrics_inference.response_log.announcing import announce_change
-from stepwell_psychometrics_inference.response_log.marks import announce_corrections
+from stepwell_psychometrics_inference.response_log.announcing import announce_change, announce_corrections
 from stepwell_psychometrics_inference.response_log.ordering import order_key
 from stepwell_psychometrics_inference.tables import responses
 

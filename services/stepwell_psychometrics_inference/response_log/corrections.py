@@ -13,8 +13,7 @@ from stepwell_psychometrics_inference.ingestion.duplicates import find_by_ids
 from stepwell_psychometrics_inference.ingestion.incoming import Incoming
 from stepwell_psychometrics_inference.learners.states import invalidate_states
 from stepwell_psychometrics_inference.response_log import journal
-from stepwell_psychometrics_inference.response_log.announcing import announce_change
-from stepwell_psychometrics_inference.response_log.marks import announce_corrections
+from stepwell_psychometrics_inference.response_log.announcing import announce_change, announce_corrections
 from stepwell_psychometrics_inference.response_log.ordering import IS_STAMPED
 from stepwell_psychometrics_inference.tables import MARK, earlier_marks, responses
 

@@ -23,8 +23,7 @@ from stepwell_psychometrics_inference.courses.fit_queue import FitQueue
 from stepwell_psychometrics_inference.courses.revision_store import stored_content
 from stepwell_psychometrics_inference.learners.states import invalidate_states
 from stepwell_psychometrics_inference.response_log import corrections, import_overlaps, import_records, journal
-from stepwell_psychometrics_inference.response_log.announcing import announce_change
-from stepwell_psychometrics_inference.response_log.marks import announce_corrections
+from stepwell_psychometrics_inference.response_log.announcing import announce_change, announce_corrections
 from stepwell_psychometrics_inference.tables import MARK, aliases, earlier_items, earlier_marks, responses, revisions
 
 _PAGE = 1_000

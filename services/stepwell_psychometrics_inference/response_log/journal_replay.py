@@ -16,10 +16,9 @@ from stepwell.v1.journal_pb2 import RecordChanged
 from stepwell_psychometrics_inference.courses.catalog import CourseCatalog, MeasuredCourse
 from stepwell_psychometrics_inference.learners.states import LearnerStates, invalidate_states, lock_learners
 from stepwell_psychometrics_inference.response_log import import_overlaps
-from stepwell_psychometrics_inference.response_log.announcing import announce_change
+from stepwell_psychometrics_inference.response_log.announcing import announce_change, announce_corrections
 from stepwell_psychometrics_inference.response_log.import_undo import delete_responses
 from stepwell_psychometrics_inference.response_log.journal import row_from_message
-from stepwell_psychometrics_inference.response_log.marks import announce_corrections
 from stepwell_psychometrics_inference.tables import accounts, aliases, earlier_marks, imports, responses, voidings
 
 _c = responses.c

@@ -1,17 +1,11 @@
-"""Responses' marks as they are after corrections: reading them, and telling cat-selector that its tests' have moved."""
-
-from collections import defaultdict
-from collections.abc import Iterable
+"""Reading responses' marks as they are after corrections."""
 
 from sqlalchemy import Connection, func, select
 
 from stepwell.runtime.db.sql import AnyRow, fetch_in_course, keyed_query
-from stepwell.runtime.db.store import Transaction
-from stepwell.runtime.messaging.topics import CORRECTIONS
 from stepwell.runtime.transport.pagination import fetch_page
 from stepwell.v1 import psychometrics_pb2 as psy
-from stepwell.v1.events_pb2 import MarksCorrected
-from stepwell.v1.response_pb2 import Origin, Outcome
+from stepwell.v1.response_pb2 import Outcome
 from stepwell_psychometrics_inference.courses import catalog
 from stepwell_psychometrics_inference.response_log.ordering import SCORE
 from stepwell_psychometrics_inference.tables import earlier_items, responses
@@ -23,18 +17,6 @@ _MARKS = select(
     _c.score.label("original"),
 )
 _BY_ID = keyed_query(_MARKS, _c.id)
-_ORIGINS = keyed_query(select(_c.id, _c.learner, _c.origin), _c.id)
-
-
-def announce_corrections(transaction: Transaction, course: str, ids: Iterable[str]) -> None:
-    """Publish that these stored responses have changed, as far as they were given in tests."""
-    by_learner: defaultdict[str, list[str]] = defaultdict(list)
-    for row in fetch_in_course(transaction.connection, _ORIGINS, course, set(ids)):
-        if row.origin == Origin.ORIGIN_TEST:
-            by_learner[row.learner].append(row.id)
-    for learner, theirs in by_learner.items():
-        event = MarksCorrected(course=course, learner=learner, response_ids=theirs)
-        transaction.publish(CORRECTIONS, course, learner, event)
 
 
 def get_marks(request: psy.GetMarksRequest, connection: Connection) -> psy.GetMarksResponse:

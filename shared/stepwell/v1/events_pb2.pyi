@@ -66,8 +66,8 @@ Global___ResponseTraced: _TypeAlias = ResponseTraced  # noqa: Y015
 
 @_typing.final
 class MarksCorrected(_message.Message):
-    """Topic `corrections`: answers that a learner gave in tests were voided, restored or given another mark.
-    ListResponses has them as they are now.
+    """Topic `corrections`: responses were corrected, imported or removed, so marks or mastery have changed with no
+    `mastery` event. ListResponses has them as they are now.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -77,8 +77,11 @@ class MarksCorrected(_message.Message):
     RESPONSE_IDS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
+    """Empty if they may be anybody's."""
     @_builtins.property
-    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only answers that were given in tests are named: those that were voided, restored or given another mark."""
+
     def __init__(
         self,
         *,
@@ -123,31 +126,6 @@ class CourseChanged(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CourseChanged: _TypeAlias = CourseChanged  # noqa: Y015
-
-@_typing.final
-class LogChanged(_message.Message):
-    """Topic `log-changes`: responses were imported, corrected or removed, so mastery has changed with no `mastery` event."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    COURSE_FIELD_NUMBER: _builtins.int
-    LEARNER_FIELD_NUMBER: _builtins.int
-    course: _builtins.str
-    learner: _builtins.str
-    """Empty if it may be anybody's."""
-    def __init__(
-        self,
-        *,
-        course: _builtins.str = ...,
-        learner: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learner", b"learner"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___LogChanged: _TypeAlias = LogChanged  # noqa: Y015
 
 @_typing.final
 class Erased(_message.Message):

@@ -91,7 +91,6 @@ RESPONSES = Topic("responses", response_pb2.Response, public=True)
 MASTERY = Topic("mastery", events_pb2.ResponseTraced, attrgetter("response.course", "response.learner"))
 JOURNAL = Topic("journal", journal_pb2.RecordChanged)
 CORRECTIONS = Topic("corrections", events_pb2.MarksCorrected)
-LOG_CHANGES = Topic("log-changes", events_pb2.LogChanged)
 COURSES = Topic("courses", events_pb2.CourseChanged, lambda change: (change.course, ""))
 ERASURES = Topic("erasures", events_pb2.Erased)
 TESTS = Topic("tests", cat_pb2.Test)
@@ -107,6 +106,6 @@ TOPICS: dict[str, Topic[Any]] = {
     topic.name: topic
     for topic in (
         *(RESPONSES, MASTERY, COURSES, ERASURES, TESTS, SITTINGS, RECOMMENDATIONS, TURNS),
-        *(JOURNAL, LOG_CHANGES, CORRECTIONS, COHORT_SHARDS, RATINGS, FINDINGS, DEAD_LETTERS),
+        *(JOURNAL, CORRECTIONS, COHORT_SHARDS, RATINGS, FINDINGS, DEAD_LETTERS),
     )
 }
