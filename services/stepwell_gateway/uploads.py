@@ -1,4 +1,4 @@
-"""Reads a course's files from a multipart form."""
+"""Reads a course's files, or one other, from a multipart form."""
 
 import asyncio
 import os
@@ -24,6 +24,7 @@ from stepwell.course.files.banks.flaws import Flaw
 from stepwell.course.files.banks.published.bundles import ARCHIVES
 from stepwell.course.updates.response_matching import Repeats
 from stepwell.course.wording import did_you_mean, quote_text
+from stepwell.errors import InputError
 from stepwell.v1.course_pb2 import Content
 from stepwell_gateway import upload_reader as reader
 from stepwell_gateway.backend import Backend
@@ -87,6 +88,19 @@ async def read_upload(
         importer = partial(import_course, backend.client, given=course, files=names, is_sample=is_sample)
         import_into = partial(importer, model=model, regrade=regrade, repeats=repeats)
         yield Upload(course, found.columns, found.headings, fields, import_into)
+
+
+async def read_one_file(request: Request, limit: int) -> tuple[str, bytes]:
+    """Return the name and the content of a form's field `file`. Raise InputError if there is none, or it is too big."""
+    async with request.form(max_files=1, max_fields=_MAX_FIELDS, max_part_size=_FIELD_BYTES) as form:
+        if not (isinstance(file := form.get("file"), UploadFile) and file.filename):
+            raise InputError("Choose a file first.")
+        name, data = _display_name(file.filename) or "The file", await file.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(
+            f"{name} is larger than {limit >> 20} MiB. Split it, or remove columns that are not needed."
+        )
+    return name, data
 
 
 def _files(form: FormData, own_fields: Collection[str]) -> dict[str, UploadFile]:

@@ -5,6 +5,7 @@ from collections import Counter
 from sqlalchemy import Connection, and_, func, or_, select, tuple_
 
 from stepwell.limits import check_id
+from stepwell.measurement.learner_state.times import log_time
 from stepwell.runtime.db.sql import AnyRow
 from stepwell.runtime.transport.api_keys import ApiKey
 from stepwell.runtime.transport.pagination import fetch_page, has_prefix
@@ -62,6 +63,7 @@ def response_page(request: psy.ListResponsesRequest, connection: Connection) -> 
         return psy.StoredResponse(
             response=queries.response_message(row),
             number=places[row.learner],
+            log_time=log_time(row.time),
             voided=row.voided,
             original_score=row.original if row.is_regraded else None,
         )

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from grpc import StatusCode
 from sqlalchemy import Connection
 
+from stepwell.client import CallError
 from stepwell.client.convert.mastery import mastery_from_rows
 from stepwell.errors import InputError
 from stepwell.limits import PAGE_SIZE
-from stepwell.measurement.learner_state.class_mastery import concept_standings, learner_gaps
+from stepwell.measurement.learner_state.class_mastery import concept_standings, learner_gaps, learners_lacking
 from stepwell.v1 import classes_pb2 as classes
 from stepwell.v1.course_pb2 import Mastery
 from stepwell.v1.psychometrics_pb2 import GetMasteryRequest, GetMasteryResponse
@@ -58,6 +60,23 @@ class GridCalls:
             ]
 
         return classes.GetClassMasteryResponse(concepts=await asyncio.to_thread(summarize), members=len(members))
+
+    async def get_concept_gaps(self, request: classes.GetConceptGapsRequest) -> classes.GetConceptGapsResponse:
+        members = await self._store.read(lambda c: present_members(c, request.course, request.term_id, request.group))
+        found = await self._mastery(request.course, members)
+        if request.concept not in found.concepts:
+            raise CallError(StatusCode.NOT_FOUND, f"No item of the course has the concept {request.concept[:200]!r}.")
+
+        def rank() -> list[classes.GetConceptGapsResponse.Gap]:
+            mastery = mastery_from_rows(found.rows, len(found.concepts))[:, list(found.concepts).index(request.concept)]
+            values, answers = mastery.value.tolist(), mastery.answers.astype(int).tolist()
+            return [
+                classes.GetConceptGapsResponse.Gap(member=members[n], mastery=values[n], answers=answers[n])
+                for n in learners_lacking(mastery)
+            ]
+
+        gaps = await asyncio.to_thread(rank)
+        return classes.GetConceptGapsResponse(gaps=gaps, mastered=len(members) - len(gaps))
 
     async def get_learner_gaps(self, request: classes.GetLearnerGapsRequest) -> classes.GetLearnerGapsResponse:
         snapshot = await self._courses.current(request.course)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, func, select, true
 
 from stepwell.course.names import searchable, sort_key
-from stepwell.limits import check_id
+from stepwell.limits import BATCH, check_id, check_range
 from stepwell.runtime.db.sql import is_postgresql
 from stepwell.runtime.transport.pagination import fetch_page
 from stepwell.v1 import classes_pb2 as classes
-from stepwell_classroom.classes.member_rows import NAME, member_from, member_rows
+from stepwell_classroom.classes.member_rows import NAME, latest_names, member_from, member_rows
 from stepwell_classroom.classes.tables import members, rankings
 from stepwell_classroom.classes.terms import resolve_term
 
@@ -33,9 +33,9 @@ def member_page(
     order = [_r.falling if descending and sort != NAME else _r.rising, _r.sort_name, _r.learner]
     query = select(*order).filter_by(course=course, term=term_id, sort=sort, group_name=request.group)
     query = query.where(_r.has_left == getattr(request, "left", False), *conditions)
-    if words := searchable(request.search).replace(",", " ").split():
+    if request.search.strip():
         theirs = exists().where(members.c.course == course, members.c.learner == _r.learner, members.c.term == term_id)
-        query = query.where(theirs.where(*(members.c.words.contains(word, autoescape=True) for word in words)))
+        query = query.where(theirs.where(_is_found(request.search)))
     if is_postgresql(connection):
         # Shown a class that its statistics lack, the planner would expect few rows, and sort them all.
         connection.exec_driver_sql("SET LOCAL enable_sort = off")
@@ -49,6 +49,25 @@ def member_page(
     )
     rows = {row.learner: row for row in member_rows(connection, course, term_id, [one.learner for one in page])}
     return [member_from(rows[one.learner]) for one in page], token
+
+
+def _is_found(search: str) -> ColumnElement[bool]:
+    """Return the condition that a row of `members` has each word of the search, or has it as its id."""
+    words = searchable(search).replace(",", " ").split()
+    has_all = and_(true(), *(members.c.words.contains(word, autoescape=True) for word in words))
+    return has_all | (members.c.learner == search.strip())
+
+
+def find_names(request: classes.FindNamesRequest, connection: Connection) -> classes.FindNamesResponse:
+    check_range("number of learners", len(request.learners), 0, BATCH)
+    learners: Sequence[str] = request.learners
+    for learner in learners:
+        check_id("learner", learner)
+    if request.search:
+        check_id("search", request.search)
+        found = select(members.c.learner).distinct().filter_by(course=request.course).where(_is_found(request.search))
+        learners = connection.scalars(found.order_by(members.c.learner).limit(BATCH)).all()
+    return classes.FindNamesResponse(names=latest_names(connection, request.course, learners))
 
 
 def list_members(request: classes.ListMembersRequest, connection: Connection) -> classes.ListMembersResponse:

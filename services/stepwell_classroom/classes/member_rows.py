@@ -36,5 +36,11 @@ def member_rows(
     return [row for row in rows if term_id in (None, row.term)]
 
 
+def latest_names(connection: Connection, course: str, learners: Collection[str]) -> dict[str, str]:
+    """Return the name of each of these learners who is a member of any term: that of the latest to name them, or ""."""
+    rows = sorted(member_rows(connection, course, None, learners), key=lambda row: (bool(row.name), int(row.term)))
+    return {row.learner: row.name for row in rows}
+
+
 def member_from(row: AnyRow) -> Member:
     return Member(learner=row.learner, name=row.name, groups=row.group_names.splitlines(), left=row.has_left)

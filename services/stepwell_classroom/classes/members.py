@@ -10,6 +10,7 @@ from stepwell.client import CallError
 from stepwell.course.names import searchable, sort_key
 from stepwell.errors import InputError
 from stepwell.limits import GROUP_NAME_LENGTH, GROUPS_OF_MEMBER, ID_LENGTH, check_id
+from stepwell.lti.people import is_made_up
 from stepwell.runtime.db.sql import upsert
 from stepwell.runtime.db.store import Transaction
 from stepwell.v1.classes_pb2 import Member
@@ -72,7 +73,11 @@ def enrol(transaction: Transaction, course: str, term_id: str, members: Iterable
 
 
 def save_members(transaction: Transaction, course: str, term_id: str, members: Sequence[Member]) -> None:
-    """Store members as they are given, and end the visits of those who have left. The term must be locked."""
+    """Store members as they are given, and end the visits of those who leave. The term must be locked."""
+    gone = [member.learner for member in members if member.left]
+    for row in member_rows(transaction.connection, course, term_id, gone):
+        if not row.has_left:
+            end_visits(transaction, course, row.learner)
     rows = [
         {
             "course": course,
@@ -81,7 +86,7 @@ def save_members(transaction: Transaction, course: str, term_id: str, members: S
             "name": member.name,
             "group_names": "\n".join(member.groups),
             "has_left": member.left,
-            "words": searchable(f"{member.learner}\n{member.name}"),
+            "words": _search_words(member),
             "sort_name": sort_key(member.name or member.learner),
             "created": transaction.now,
         }
@@ -89,9 +94,6 @@ def save_members(transaction: Transaction, course: str, term_id: str, members: S
     ]
     upsert(transaction.connection, table, rows)
     rank_members(transaction.connection, course, term_id, [member.learner for member in members])
-    for member in members:
-        if member.left:
-            end_visits(transaction, course, member.learner)
 
 
 def tidy_member(learner: str, name: str, groups: Iterable[str], left: bool) -> Member:
@@ -109,6 +111,11 @@ def tidy_member(learner: str, name: str, groups: Iterable[str], left: bool) -> M
 
 def one_line(text: str) -> str:
     return " ".join(normalize("NFC", text).replace("\0", "").split())
+
+
+def _search_words(member: Member) -> str:
+    """Return what a search compares. A made-up id is left out, as short names such as "Ed" turn up in it by chance."""
+    return searchable(member.name if member.name and is_made_up(member.learner) else f"{member.learner}\n{member.name}")
 
 
 def _merged(given: Member, known: Member) -> Member:

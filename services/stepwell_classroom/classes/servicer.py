@@ -1,4 +1,4 @@
-"""The calls about terms, members and the gradebook."""
+"""The calls about members, their groups and the gradebook."""
 
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
@@ -11,9 +11,9 @@ from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.transport.idempotency import apply_once, saved_reply
 from stepwell.v1 import classes_pb2 as classes
 from stepwell.v1.psychometrics_pb2 import GetCourseRequest, ListLearnersRequest
-from stepwell_classroom.assignments.store import copy_assignments
 from stepwell_classroom.classes import listing, terms
 from stepwell_classroom.classes.gradebook import gradebook_page
+from stepwell_classroom.classes.groups import rename_group
 from stepwell_classroom.classes.links import read_links
 from stepwell_classroom.classes.mastery_order import MasteryOrder
 from stepwell_classroom.classes.member_rows import lock_term, member_rows
@@ -27,31 +27,6 @@ class ClassCalls:
     def __init__(self, context: Context, order: MasteryOrder) -> None:
         self._store, self._client = context.store, context.client
         self._order = order
-
-    async def list_terms(self, request: classes.ListTermsRequest) -> classes.ListTermsResponse:
-        await self._client.get_course(GetCourseRequest(course=request.course))
-        return classes.ListTermsResponse(terms=await self._store.read(lambda c: terms.read_terms(c, request.course)))
-
-    async def create_term(self, request: classes.CreateTermRequest) -> classes.CreateTermResponse:
-        def create(transaction: Transaction) -> classes.CreateTermResponse:
-            terms.check_name_is_free(transaction, request.course, request.name)
-            source = request.copy_from and terms.resolve_term(transaction.connection, request.course, request.copy_from)
-            term = terms.create_term(transaction, request.course, request.name)
-            if source:
-                copy_assignments(transaction, request.course, source, term.id)
-            return classes.CreateTermResponse(term=term)
-
-        await self._client.get_course(GetCourseRequest(course=request.course))
-        return await apply_once(self._store, request, classes.CreateTermResponse, create)
-
-    async def rename_term(self, request: classes.RenameTermRequest) -> classes.RenameTermResponse:
-        def rename(transaction: Transaction) -> classes.RenameTermResponse:
-            terms.check_name_is_free(transaction, request.course, request.name, request.term_id)
-            term = terms.rename_term(transaction, request.course, request.term_id, request.name)
-            return classes.RenameTermResponse(term=term)
-
-        await self._client.get_course(GetCourseRequest(course=request.course))
-        return await apply_once(self._store, request, classes.RenameTermResponse, rename)
 
     async def add_members(self, request: classes.AddMembersRequest) -> classes.AddMembersResponse:
         """Add the members in short transactions. A retry after a crash adds the rest, and counts only those."""
@@ -132,6 +107,21 @@ class ClassCalls:
     async def list_groups(self, request: classes.ListGroupsRequest) -> classes.ListGroupsResponse:
         await self._client.get_course(GetCourseRequest(course=request.course))
         return await self._store.read(partial(listing.list_groups, request))
+
+    async def rename_group(self, request: classes.RenameGroupRequest) -> classes.RenameGroupResponse:
+        def rename(transaction: Transaction) -> classes.RenameGroupResponse:
+            term_id = terms.resolve_term(transaction.connection, request.course, request.term_id)
+            rename_group(transaction, request.course, term_id, request.group, name)
+            return classes.RenameGroupResponse(name=name)
+
+        check_id("group", request.group)
+        if not (name := one_line(request.name)):
+            raise InputError("Give the group a name.")
+        return await apply_once(self._store, request, classes.RenameGroupResponse, rename)
+
+    async def find_names(self, request: classes.FindNamesRequest) -> classes.FindNamesResponse:
+        await self._client.get_course(GetCourseRequest(course=request.course))
+        return await self._store.read(partial(listing.find_names, request))
 
     async def get_gradebook(self, request: classes.GetGradebookRequest) -> classes.GetGradebookResponse:
         await self._client.get_course(GetCourseRequest(course=request.course))

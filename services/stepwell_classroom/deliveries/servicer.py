@@ -11,7 +11,7 @@ from stepwell.runtime.transport.idempotency import apply_once
 from stepwell.runtime.transport.pagination import fetch_page
 from stepwell.v1 import deliveries_pb2 as pb
 from stepwell.v1.psychometrics_pb2 import GetCourseRequest
-from stepwell_classroom.classes.tables import members
+from stepwell_classroom.classes.member_rows import latest_names
 from stepwell_classroom.context import Context
 from stepwell_classroom.deliveries import outbox
 from stepwell_classroom.deliveries.tables import deliveries
@@ -52,9 +52,7 @@ class DeliveryCalls:
 
 
 def _add_names(connection: Connection, course: str, reports: Sequence[pb.DeliveryReport]) -> None:
-    c = members.c
-    named = select(c.learner, c.name).where(c.course == course, c.learner.in_({one.learner for one in reports}))
-    names = {row.learner: row.name for row in connection.execute(named.order_by(c.created)) if row.name}
+    names = latest_names(connection, course, {one.learner for one in reports})
     for report in reports:
         report.learner_name = names.get(report.learner, "")
 

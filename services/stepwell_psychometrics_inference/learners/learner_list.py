@@ -9,6 +9,8 @@ from weakref import WeakValueDictionary
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from stepwell.errors import InputError
+from stepwell.limits import BATCH, check_id, check_range
+from stepwell.measurement.learner_state.times import log_time
 from stepwell.runtime.db.store import Store
 from stepwell.runtime.transport.pagination import contains_text, fetch_page, has_prefix
 from stepwell.v1 import psychometrics_pb2 as psy
@@ -38,6 +40,9 @@ class LearnerList:
         """Return a page, after up to `seconds` of work on the stored figures that its order needs."""
         if request.order not in psy.LearnerOrder.values():
             raise InputError("The order is not one that this release knows.")
+        check_range("number of ids in also_found", len(request.also_found), 0, BATCH)
+        for learner in request.also_found:
+            check_id("learner", learner)
         unsorted = await self._refresh(request, time.monotonic() + seconds) if request.order in _STORED_KEYS else 0
         reply = await self._store.database.read(partial(self._read_page, request), apart=True)
         reply.unsorted = unsorted
@@ -82,6 +87,7 @@ class LearnerList:
         for learner, last in summaries.last_times(connection, request.course, by_id).items():
             if last is not None:
                 by_id[learner].last_response_time.FromMicroseconds(round(last * 1e6))
+                by_id[learner].MergeFrom(psy.LearnerSummary(last_log_time=log_time(last)))
         if request.estimates or request.order in (psy.LEARNER_ORDER_ABILITY, psy.LEARNER_ORDER_MASTERY):
             measured = self._catalog.current(connection, request.course)
             for learner, (theta, se, mastery, mastered) in summaries.figures_of(connection, measured, by_id).items():
@@ -94,5 +100,7 @@ class LearnerList:
 
 def _listed(connection: Connection, request: psy.ListLearnersRequest) -> list[ColumnElement[bool]]:
     """Return the conditions that a learner is in the list."""
-    search = [contains_text(connection, _l.learner, request.search)] if request.search else []
-    return [_l.course == request.course, RESPONSE_COUNT > 0, has_prefix(_l.learner, request.prefix), *search]
+    conditions = [_l.course == request.course, RESPONSE_COUNT > 0, has_prefix(_l.learner, request.prefix)]
+    if request.search:
+        conditions.append(contains_text(connection, _l.learner, request.search) | _l.learner.in_(request.also_found[:]))
+    return conditions

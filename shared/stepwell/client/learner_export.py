@@ -10,7 +10,6 @@ from stepwell.client.addresses import SERVICES
 from stepwell.client.calls import CallError, all_entries
 from stepwell.client.client import Client
 from stepwell.client.convert.json_values import message_to_dict
-from stepwell.measurement.learner_state.times import FIRST_DATE
 from stepwell.v1 import cat_pb2, paths_pb2, tutor_pb2
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1.archive_pb2 import StreamLearnerRowsRequest
@@ -27,7 +26,7 @@ async def export_learner(client: Client, course: str, learner: str) -> dict[str,
     who: dict[str, Any] = {"course": course, "learner": learner}
     responses = await _list_as_json(client.list_responses, psy.ListResponsesRequest(**who), "responses")
     for stored in responses:
-        _undo_false_date(stored["response"])
+        _undo_false_date(stored)
     state = await client.get_learner(psy.GetLearnerRequest(**who, tell_erasure=True))
     rows = await _stored_rows(client, course, learner, state.erased.ToMicroseconds() / 1e6)
     if not rows:
@@ -52,11 +51,11 @@ def export_text(document: dict[str, Any]) -> str:
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
-def _undo_false_date(response: dict[str, Any]) -> None:
-    """Replace a `time` that is an order number, or counts seconds, with that number as `log_time`."""
-    if "time" in response and (seconds := datetime.fromisoformat(response["time"]).timestamp()) < FIRST_DATE:
-        del response["time"]
-        response["log_time"] = int(seconds) if seconds.is_integer() else seconds
+def _undo_false_date(stored: dict[str, Any]) -> None:
+    """Put a stored response's `log_time`, if it has one, in the place of its `time`, which is then no date."""
+    if (number := stored.pop("log_time", None)) is not None:
+        del stored["response"]["time"]
+        stored["response"]["log_time"] = int(number) if number == int(number) else number
 
 
 async def _stored_rows(client: Client, course: str, learner: str, erased: float) -> dict[str, list[dict[str, Any]]]:

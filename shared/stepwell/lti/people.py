@@ -63,3 +63,8 @@ class Person(Document):
 def learner_id(issuer: str, subject: str) -> str:
     """Return the id of a platform's user. It is a hash, so it equals no other platform's and no id in other use."""
     return "lti-" + hashlib.sha256(json.dumps([issuer, subject]).encode()).hexdigest()[:24]
+
+
+def is_made_up(learner: str) -> bool:
+    """Return whether an id is one that `learner_id` makes, which means nothing to a teacher."""
+    return bool(re.fullmatch("lti-[0-9a-f]{24}", learner))

@@ -504,7 +504,9 @@ class ListMembersRequest(_message.Message):
     group: _builtins.str
     """Only the members of this group."""
     search: _builtins.str
-    """Only those whose id or name holds each of these words, whatever the case and the accents."""
+    """Only those whose id or name holds each of these words, whatever the case and the accents. An id that Stepwell made
+    for a platform's user who has a name is found only as a whole.
+    """
     left: _builtins.bool
     """Those who have left, in place of the class."""
     page_size: _builtins.int
@@ -616,6 +618,131 @@ class ListGroupsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListGroupsResponse: _TypeAlias = ListGroupsResponse  # noqa: Y015
+
+@_typing.final
+class RenameGroupRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    request_id: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    name: _builtins.str
+    """No other group of the term may have it."""
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "course", b"course", "group", b"group", "name", b"name", "request_id", b"request_id", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___RenameGroupRequest: _TypeAlias = RenameGroupRequest  # noqa: Y015
+
+@_typing.final
+class RenameGroupResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As it is stored, on one line."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameGroupResponse: _TypeAlias = RenameGroupResponse  # noqa: Y015
+
+@_typing.final
+class FindNamesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNERS_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    search: _builtins.str
+    """In place of `learners`: the members that this finds, as in ListMembers. The first 10,000 by id are given."""
+    @_builtins.property
+    def learners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learners: _abc.Iterable[_builtins.str] | None = ...,
+        search: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learners", b"learners", "search", b"search"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindNamesRequest: _TypeAlias = FindNamesRequest  # noqa: Y015
+
+@_typing.final
+class FindNamesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class NamesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By id, for those who are or were in the class of any term: the latest name that they were given, or ""."""
+
+    def __init__(
+        self,
+        *,
+        names: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindNamesResponse: _TypeAlias = FindNamesResponse  # noqa: Y015
 
 @_typing.final
 class PersonalLink(_message.Message):
@@ -1139,6 +1266,87 @@ class GetClassMasteryResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetClassMasteryResponse: _TypeAlias = GetClassMasteryResponse  # noqa: Y015
+
+@_typing.final
+class GetConceptGapsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    TERM_ID_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    CONCEPT_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    term_id: _builtins.str
+    group: _builtins.str
+    concept: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        term_id: _builtins.str | None = ...,
+        group: _builtins.str = ...,
+        concept: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "term_id", b"term_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_term_id", b"_term_id", "concept", b"concept", "course", b"course", "group", b"group", "term_id", b"term_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__term_id: _TypeAlias = _typing.Literal["term_id"]  # noqa: Y015
+    _WhichOneofArgType__term_id: _TypeAlias = _typing.Literal["_term_id", b"_term_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_id) -> _WhichOneofReturnType__term_id | None: ...
+
+Global___GetConceptGapsRequest: _TypeAlias = GetConceptGapsRequest  # noqa: Y015
+
+@_typing.final
+class GetConceptGapsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Gap(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MEMBER_FIELD_NUMBER: _builtins.int
+        MASTERY_FIELD_NUMBER: _builtins.int
+        ANSWERS_FIELD_NUMBER: _builtins.int
+        mastery: _builtins.float
+        """From 0 to 1, and the number of answers on which it rests."""
+        answers: _builtins.int
+        @_builtins.property
+        def member(self) -> Global___Member: ...
+        def __init__(
+            self,
+            *,
+            member: Global___Member | None = ...,
+            mastery: _builtins.float = ...,
+            answers: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "mastery", b"mastery", "member", b"member"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GAPS_FIELD_NUMBER: _builtins.int
+    MASTERED_FIELD_NUMBER: _builtins.int
+    mastered: _builtins.int
+    """How many have mastered it."""
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetConceptGapsResponse.Gap]:
+        """The members who have not mastered the concept, the weakest first and those with no answers last."""
+
+    def __init__(
+        self,
+        *,
+        gaps: _abc.Iterable[Global___GetConceptGapsResponse.Gap] | None = ...,
+        mastered: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "mastered", b"mastered"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetConceptGapsResponse: _TypeAlias = GetConceptGapsResponse  # noqa: Y015
 
 @_typing.final
 class GetLearnerGapsRequest(_message.Message):

@@ -1228,11 +1228,14 @@ class StoredResponse(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     ORIGINAL_SCORE_FIELD_NUMBER: _builtins.int
+    LOG_TIME_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Its place among the learner's responses, in order of time, from 1."""
     voided: _builtins.bool
     original_score: _builtins.float
     """If it has been regraded: the score that it came with."""
+    log_time: _builtins.float
+    """If the response's `time` is before 1990, and so no date: the log's order number, or its count of seconds."""
     @_builtins.property
     def response(self) -> _response_pb2.Response:
         """With any regrade applied."""
@@ -1244,13 +1247,19 @@ class StoredResponse(_message.Message):
         number: _builtins.int = ...,
         voided: _builtins.bool = ...,
         original_score: _builtins.float | None = ...,
+        log_time: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_original_score", b"_original_score", "original_score", b"original_score", "response", b"response"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_time", b"_log_time", "_original_score", b"_original_score", "log_time", b"log_time", "original_score", b"original_score", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_original_score", b"_original_score", "number", b"number", "original_score", b"original_score", "response", b"response", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_time", b"_log_time", "_original_score", b"_original_score", "log_time", b"log_time", "number", b"number", "original_score", b"original_score", "response", b"response", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__log_time: _TypeAlias = _typing.Literal["log_time"]  # noqa: Y015
+    _WhichOneofArgType__log_time: _TypeAlias = _typing.Literal["_log_time", b"_log_time"]  # noqa: Y015
     _WhichOneofReturnType__original_score: _TypeAlias = _typing.Literal["original_score"]  # noqa: Y015
     _WhichOneofArgType__original_score: _TypeAlias = _typing.Literal["_original_score", b"_original_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_time) -> _WhichOneofReturnType__log_time | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__original_score) -> _WhichOneofReturnType__original_score | None: ...
 
 Global___StoredResponse: _TypeAlias = StoredResponse  # noqa: Y015
@@ -1424,6 +1433,7 @@ class ListLearnersRequest(_message.Message):
     ORDER_FIELD_NUMBER: _builtins.int
     DESCENDING_FIELD_NUMBER: _builtins.int
     ESTIMATES_FIELD_NUMBER: _builtins.int
+    ALSO_FOUND_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     prefix: _builtins.str
     """Only ids that start with this."""
@@ -1436,6 +1446,10 @@ class ListLearnersRequest(_message.Message):
     descending: _builtins.bool
     estimates: _builtins.bool
     """Gives each learner's `ability`, `mastery` and `concepts_mastered`, as an order by ability or mastery always does."""
+    @_builtins.property
+    def also_found(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `search`: at most 10,000 ids that count as found too, such as those that FindNames gives for it."""
+
     def __init__(
         self,
         *,
@@ -1447,10 +1461,11 @@ class ListLearnersRequest(_message.Message):
         order: Global___LearnerOrder.ValueType = ...,
         descending: _builtins.bool = ...,
         estimates: _builtins.bool = ...,
+        also_found: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "descending", b"descending", "estimates", b"estimates", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix", "search", b"search"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_found", b"also_found", "course", b"course", "descending", b"descending", "estimates", b"estimates", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1495,15 +1510,18 @@ class LearnerSummary(_message.Message):
     ABILITY_FIELD_NUMBER: _builtins.int
     MASTERY_FIELD_NUMBER: _builtins.int
     CONCEPTS_MASTERED_FIELD_NUMBER: _builtins.int
+    LAST_LOG_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     responses: _builtins.int
     """Voided ones count too."""
     mastery: _builtins.float
     """The mean of the learner's mastery over all the course's concepts, from 0 to 1. One with no answers counts as 0."""
     concepts_mastered: _builtins.int
+    last_log_time: _builtins.float
+    """If `last_response_time` is before 1990: the log's order number, or its count of seconds."""
     @_builtins.property
     def last_response_time(self) -> _timestamp_pb2.Timestamp:
-        """The time of the latest response, if any has a time. One before 1990 is an order number, or counts seconds."""
+        """The time of the latest response, if any has a time. It is no date if `last_log_time` is set."""
 
     @_builtins.property
     def ability(self) -> _course_pb2.Ability:
@@ -1518,17 +1536,22 @@ class LearnerSummary(_message.Message):
         ability: _course_pb2.Ability | None = ...,
         mastery: _builtins.float | None = ...,
         concepts_mastered: _builtins.int | None = ...,
+        last_log_time: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "last_response_time", b"last_response_time", "mastery", b"mastery"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_last_log_time", b"_last_log_time", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "last_log_time", b"last_log_time", "last_response_time", b"last_response_time", "mastery", b"mastery"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "id", b"id", "last_response_time", b"last_response_time", "mastery", b"mastery", "responses", b"responses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_last_log_time", b"_last_log_time", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "id", b"id", "last_log_time", b"last_log_time", "last_response_time", b"last_response_time", "mastery", b"mastery", "responses", b"responses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__concepts_mastered: _TypeAlias = _typing.Literal["concepts_mastered"]  # noqa: Y015
     _WhichOneofArgType__concepts_mastered: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered"]  # noqa: Y015
+    _WhichOneofReturnType__last_log_time: _TypeAlias = _typing.Literal["last_log_time"]  # noqa: Y015
+    _WhichOneofArgType__last_log_time: _TypeAlias = _typing.Literal["_last_log_time", b"_last_log_time"]  # noqa: Y015
     _WhichOneofReturnType__mastery: _TypeAlias = _typing.Literal["mastery"]  # noqa: Y015
     _WhichOneofArgType__mastery: _TypeAlias = _typing.Literal["_mastery", b"_mastery"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__concepts_mastered) -> _WhichOneofReturnType__concepts_mastered | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_log_time) -> _WhichOneofReturnType__last_log_time | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mastery) -> _WhichOneofReturnType__mastery | None: ...
 

@@ -123,11 +123,63 @@ def test_a_grid_of_200_concepts_leads_to_what_a_learner_lacks(http):
     assert names_in(http.get(f"{course}/grid/concepts"))[:3] == ["c&5", "c&150", "c&0"]
 
 
+def test_a_concept_leads_to_who_lacks_it(http):
+    school = Class(http, Content((Item("q", ("a/b",), "Type 1.", answer="1"),)))
+    ok(http.post(f"{school.api}/members", json={"members": [{"learner": name} for name in ("al", "cy")]}))
+    scores = {"ann": [1, 0], "bob": [0], "cy": [1] * 8}
+    answers = [{"learner": who, "item": "q", "score": score} for who in scores for score in scores[who]]
+    ok(http.post(f"{school.api}/responses", json={"responses": answers}))
+    grid = http.get(f"/courses/{school.name}/grid").text
+    page = http.get(html.unescape(re.search(r'class="concept"><a href="([^"]*)"', grid)[1]))
+    assert names_in(page) == ["Bob Baker", "Ann Archer", "al"]
+    assert "1 mastered, 2 not yet, and 1 not assessed" in page.text
+    assert http.get(f"/courses/{school.name}/grid/concepts/other").status_code == 404
+
+
+def test_a_class_comes_from_a_file(http):
+    course, book = f"/courses/{Class(http).name}", io.BytesIO()
+    pl.DataFrame({"Student ID": [20260001, 20260002], "Name": ['Núñez, José "Pepe"', "Zoë"]}).write_excel(book)
+    saved = 'Student ID;Name\r\n20260001;"Núñez, José ""Pepe"""\r\n20260002;Zoë\r\n'.encode("utf-16")
+    for data in (book.getvalue(), saved):
+        shown = http.post(f"{course}/class/file", files={"file": ("class", data)}).text
+        text = html.unescape(re.search(r"<textarea[^>]*>\n(.*)</textarea>", shown, re.DOTALL)[1])
+        form = {"list": "\r\n".join(text.splitlines()), "checked": re.search(r'"checked" value="(\w+)"', shown)[1]}
+        assert http.post(f"{course}/class/add", data=form | {"do": "add"}).status_code == 303
+        assert names_in(http.get(f"{course}/class?q=2026000")) == ['Núñez, José "Pepe"', "Zoë"]
+    for data, problem in ((b"PK\3\4", "not a readable workbook"), (b"a\n" * 2**21, "larger than"), (b"", "no learner")):
+        refusal = http.post(f"{course}/class/file", files={"file": ("class", data)})
+        assert (refusal.status_code, problem in refusal.text) == (400, True)
+
+
+def test_a_platforms_learner_is_shown_and_found_by_name(http):
+    school, zoe, ed = Class(http), "lti-" + "ed" * 12, "lti-" + "0" * 24
+    course, members = f"/courses/{school.name}", [{"learner": zoe, "name": "Zoë Li"}, {"learner": ed, "name": "Ed Po"}]
+    ok(http.post(f"{school.api}/members", json={"members": members}))
+    quiz = school.assign(test=SUMS_ONLY | {"max_items": 1})
+    sit(http, school.api, quiz, zoe, 1)
+    sit(http, school.api, quiz, ed, 1)
+    for page in ("learners", "class", "gradebook"):
+        found = [names_in(http.get(f"{course}/{page}", params={"q": words})) for words in ("li ZOE", "ed", zoe)]
+        assert found == [["Zoë Li"], ["Ed Po"], ["Zoë Li"]]
+        assert f">{zoe}<" not in http.get(f"{course}/{page}").text
+    pages = [http.get(f"{course}/learners/{zoe}{end}") for end in ("", "/erase")]
+    forms = {"tests": {"length": 1}, "paths": {"goal": "add"}, "dialogues": {"item": "stepped"}, "extra-time": {}}
+    for kind, form in forms.items():
+        pages.append(http.post(f"{course}/{kind}", data=form | {"learner": "zoe li"}, follow_redirects=True))
+        assert f"/learners/{zoe}" in pages[-1].text
+    assert all("Zoë Li" in page.text and f">{zoe}<" not in page.text for page in pages)
+
+    ok(http.put(f"{school.api}/members/{ed}", json={"name": "Zoe Li"}))
+    assert "Several learners are called" in http.post(f"{course}/extra-time", data={"learner": "Zoe Li"}).text
+    ok(http.put(f"{school.api}/members/{ed}", json={"name": "bob"}))
+    assert "learner=bob" in http.post(f"{course}/extra-time", data={"learner": "bob"}).headers["location"]
+
+
 def test_a_term_is_run_in_a_browser(running, http, browse):
     school, page = Class(http), browse(running.http, **PHONE)
     school.assign(test=SUMS_ONLY, due=from_now(-5))
     school.master_long_ago("add")
-    for path in ("gradebook", "grid", "grid/learners/ann", "terms"):
+    for path in ("gradebook", "grid", "grid/learners/ann", "grid/concepts/add", "terms"):
         page.goto(f"/courses/{school.name}/{path}")
         assert (findings(page), overflow(page)) == ([], 0), path
     page.get_by_label("Name", exact=True).fill("Autumn")

@@ -182,6 +182,20 @@ async def test_the_grid_follows_answers_corrections_and_imports(client, course):
     await grid_becomes(client, course, "bob dee ann cy")
 
 
+async def test_a_renamed_group_keeps_its_members_and_its_assignments(client, course):
+    await enrol(client, course, "ann", groups=["A"])
+    await enrol(client, course, "bob", groups=["B"])
+    await assign(client, course, groups=["A"], due=from_now(-5))
+    for group, name, code in (("A", "B", "INVALID_ARGUMENT"), ("A", " ", "INVALID_ARGUMENT"), ("C", "D", "NOT_FOUND")):
+        with refused(code, "group"):
+            await client.rename_group(pb.RenameGroupRequest(course=course, group=group, name=name))
+    await client.rename_group(pb.RenameGroupRequest(course=course, group="A", name=" Lab  1"))
+    assert (await client.list_groups(pb.ListGroupsRequest(course=course))).groups == ["B", "Lab 1"]
+    (quiz,) = (await client.list_assignments(ListAssignmentsRequest(course=course))).assignments
+    assert (quiz.groups, quiz.version) == (["Lab 1"], 2)
+    assert await in_gradebook(client, course, group="Lab 1", state=MISSING) == "ann"
+
+
 async def test_a_link_is_shown_again_until_it_is_replaced(form, client, course):
     await enrol(client, course, "ann", "bob")
     path = await link_of(client, course)

@@ -5,6 +5,7 @@ from uuid import uuid4
 from stepwell.client.wording import for_learners, goals, mastery_status, outcomes, timing
 from stepwell.course.grading.choices import LABELS, strip_label
 from stepwell.course.wording import pluralize
+from stepwell.lti.people import is_made_up
 from stepwell.measurement.calibration import MODELS
 from stepwell.paths import rules
 from stepwell.studies.report import formats
@@ -39,6 +40,7 @@ GLOBALS = {
     "classroom": assignments_pb2,
     "choice_value": choice_value,
     "fits_a_menu": fits_a_menu,
+    "is_made_up": is_made_up,
     "letters": LABELS,
     "Interaction": Interaction,
     "Origin": Origin,

@@ -16,6 +16,7 @@ from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell_gateway.console import forms
 from stepwell_gateway.console.bank_cache import bank_cache
 from stepwell_gateway.console.key_form import KeyForm
+from stepwell_gateway.console.learner_names import names_of
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 from stepwell_gateway.console.paging import PAGE_SIZE
 from stepwell_gateway.console.views.items import bank_item, item_page
@@ -62,6 +63,7 @@ async def changes(ctx: InCourse, item: str, corrected: int = 0, responses: str =
         )
     is_working = ctx.course.regrading or rescored.pending or corrected <= time.time() < corrected + _SETTLING_SECONDS
     shown = {"rekeyed": rekeyed, "rescored": rescored, "pages": {"responses": responses, "tests": tests}}
+    shown["names"] = await names_of(ctx, *(one.learner for one in (*rekeyed.marks, *rescored.tests)))
     return await ctx.page("items/changes.html", item=row.item, corrected=corrected, is_working=is_working, **shown)
 
 

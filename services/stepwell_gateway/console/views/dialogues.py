@@ -17,6 +17,8 @@ from stepwell_gateway.console.forms import (
     rejected_reply,
     reply_to_tutor,
 )
+from stepwell_gateway.console.known_learners import learner_meant
+from stepwell_gateway.console.learner_names import names_of
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 
 router = APIRouter(prefix="/courses/{course:id}/dialogues")
@@ -40,7 +42,7 @@ async def _start_page(ctx: PageContext, typed_learner: str, item: str, error: st
     shown = {
         "found": await client.list_problems(request, within=INTERACTIVE_TIMEOUT),
         "recent": (await client.list_dialogues(theirs)).dialogues if learner else [],
-        **{"learner": learner, "typed_learner": typed_learner, "item": item},
+        **{"learner": learner, "typed_learner": typed_learner, "item": item, "names": await names_of(ctx, learner)},
         **{"concept": concept, "q": words, "after": after},
     }
     return await ctx.page("dialogues/start.html", 400 if error else 200, error=error, **shown)
@@ -50,12 +52,13 @@ async def _start_page(ctx: PageContext, typed_learner: str, item: str, error: st
 async def start(ctx: InCourse, concept: str = "", q: str = "") -> Response:
     fields = await ctx.form()
     learner, item = fields.get("learner", "").strip(), fields.get("item", "")
-    if fields.get("do") == "show":
-        return redirect(ctx.url("dialogues", learner=learner, concept=concept, q=q))
-    request = tutor.StartDialogueRequest(**ctx.request_fields(fields), **learner_fields(learner), item=item)
     try:
+        learner = await learner_meant(ctx, learner)
+        if fields.get("do") == "show":
+            return redirect(ctx.url("dialogues", learner=learner, concept=concept, q=q))
+        request = tutor.StartDialogueRequest(**ctx.request_fields(fields), **learner_fields(learner), item=item)
         dialogue = (await ctx.client.start_dialogue(request, within=INTERACTIVE_TIMEOUT)).dialogue
-    except CallError as error:
+    except (InputError, CallError) as error:
         return await _start_page(ctx, learner, item, form_error_message(error))
     return redirect(ctx.url("dialogues", dialogue.id))
 
@@ -69,7 +72,8 @@ async def _dialogue_page(ctx: PageContext, dialogue_id: str, given: Mapping[str,
     request = tutor.GetDialogueRequest(course=ctx.course.name, dialogue_id=dialogue_id)
     dialogue = (await ctx.client.get_dialogue(request)).dialogue
     shown = {"dialogue": dialogue, "tutor": tutor, "typed": rejected_reply(given, dialogue.version)}
-    return await ctx.page("dialogues/one.html", 400 if error else 200, error=error, **shown)
+    names = await names_of(ctx, dialogue.learner)
+    return await ctx.page("dialogues/one.html", 400 if error else 200, error=error, names=names, **shown)
 
 
 @router.post("/{dialogue_id:id}")

@@ -1,12 +1,14 @@
-"""The page that adds learners to a class, from a pasted list or from the course's log."""
+"""The page that adds learners to a class, from a pasted list, a file or the course's log."""
 
 import asyncio
 import hashlib
+import re
 
 from fastapi import APIRouter, Response
 
 from stepwell.client import CallError
-from stepwell.course.files.class_lists.reader import read_class_list
+from stepwell.course.files.class_lists.files import class_list_text
+from stepwell.course.files.class_lists.reader import ListedLearner, read_class_list
 from stepwell.errors import InputError
 from stepwell.limits import BATCH
 from stepwell.v1.classes_pb2 import AddMembersRequest, Member
@@ -15,6 +17,10 @@ from stepwell_gateway.console.class_context import ClassContext, InClass
 from stepwell_gateway.console.forms import form_error_message
 from stepwell_gateway.console.page_context import redirect
 from stepwell_gateway.request_reading import BULK_BODY_BYTES, read_form
+from stepwell_gateway.uploads import read_one_file
+
+_FILE_BYTES = BULK_BODY_BYTES // 4
+"""Its text comes back in a form, where a byte may take three."""
 
 router = APIRouter()
 
@@ -32,19 +38,45 @@ async def add(cls: InClass) -> Response:
     try:
         if fields.get("do") == "log":
             request.from_log, request.only_newcomers = True, "newcomers" in fields
-        else:
-            notes: list[str] = []
-            listed = await asyncio.to_thread(read_class_list, text, notes)
-            if len(listed) > BATCH:
-                raise InputError(f"The list has {len(listed):,} learners. Add at most {BATCH:,} at a time.")
-            digest = hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
-            if fields.get("do") != "add" or fields.get("checked") != digest:
-                return await _page(cls, text, listed=listed, notes=notes, digest=digest)
+        elif fields.get("do") == "add" and fields.get("checked") == _digest(text):
+            listed = await _read(text, [])
             request.members.extend(Member(learner=one.id, name=one.name, groups=one.groups) for one in listed)
+        else:
+            return await _preview(cls, text, [])
         reply = await cls.ctx.client.add_members(request)
     except (InputError, CallError) as error:
         return await _page(cls, text, form_error_message(error))
     return redirect(cls.url("class", added=reply.added, changed=reply.changed))
+
+
+@router.post("/courses/{course:id}/class/file")
+async def upload(cls: InClass) -> Response:
+    """Show a file's list as if it had been pasted."""
+    cls.ctx.backend.require("AddMembers")
+    text, notes = "", list[str]()
+    try:
+        name, data = await read_one_file(cls.ctx.request, _FILE_BYTES)
+        async with cls.ctx.backend.uploads_read:
+            text = await asyncio.to_thread(class_list_text, name, data, notes)
+        return await _preview(cls, text, notes)
+    except InputError as error:
+        return await _page(cls, text, str(error))
+
+
+async def _preview(cls: ClassContext, text: str, notes: list[str]) -> Response:
+    return await _page(cls, text, listed=await _read(text, notes), notes=notes, digest=_digest(text))
+
+
+async def _read(text: str, notes: list[str]) -> list[ListedLearner]:
+    listed = await asyncio.to_thread(read_class_list, text, notes)
+    if len(listed) > BATCH:
+        raise InputError(f"The list has {len(listed):,} learners. Add at most {BATCH:,} at a time.")
+    return listed
+
+
+def _digest(text: str) -> str:
+    """Return a hash that tells whether a list is the one that was shown. A browser changes its line ends."""
+    return hashlib.sha256(re.sub(r"[\r\n]+", "\n", text).strip().encode()).hexdigest()
 
 
 async def _page(cls: ClassContext, text: str = "", error: str = "", **preview: object) -> Response:

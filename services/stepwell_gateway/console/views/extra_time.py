@@ -8,8 +8,9 @@ from stepwell.client import CallError
 from stepwell.errors import InputError
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_gateway.console.forms import form_error_message, if_valid, integer_field, minutes_field
+from stepwell_gateway.console.known_learners import is_known_learner, learner_meant
+from stepwell_gateway.console.learner_names import names_of
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
-from stepwell_gateway.console.views.learners import is_known_learner
 
 router = APIRouter(prefix="/courses/{course:id}/extra-time")
 
@@ -28,6 +29,7 @@ async def _form_page(
     fields = {"learner": learner, "percent": extra.percent, "minutes": f"{extra.seconds / 60:g}", **given}
     is_known = learner and await is_known_learner(ctx, learner)
     shown = {"learner": learner, "is_known": is_known, "extra": extra, "form": fields}
+    shown["names"] = await names_of(ctx, learner)
     return await ctx.page("tests/extra_time.html", 400 if error else 200, error=error, saved=saved, **shown)
 
 
@@ -35,9 +37,10 @@ async def _form_page(
 async def save(ctx: InCourse) -> Response:
     fields = await ctx.form()
     learner = fields.get("learner", "").strip()
-    if fields.get("do") == "show":
-        return redirect(ctx.url("extra-time", learner=learner))
     try:
+        learner = await learner_meant(ctx, learner)
+        if fields.get("do") == "show":
+            return redirect(ctx.url("extra-time", learner=learner))
         seconds = minutes_field(fields, "minutes", "extra time") or 0
         percent = integer_field(fields, "percent", "percent of extra time") if fields.get("percent") else 0
         extra = cat.ExtraTime(percent=percent, seconds=seconds)

@@ -1,4 +1,4 @@
-"""The grid of learners by concept, the class's weakest concepts, and what one learner lacks."""
+"""The grid of learners by concept, the class's weakest concepts, who lacks one, and what one learner lacks."""
 
 import asyncio
 from typing import Literal
@@ -39,6 +39,14 @@ async def concepts(cls: InClass, group: str = "", page: int = 1) -> Response:
     found = await cls.ctx.client.get_class_mastery(classes.GetClassMasteryRequest(group=group, **cls.where))
     shown = {"page": page_of(found.concepts, page), "members": found.members, "group": group}
     return await cls.page("classes/concepts.html", **shown)
+
+
+@router.get("/courses/{course:id}/grid/concepts/{concept:id}")
+async def lacking(cls: InClass, concept: str, group: str = "", page: int = 1) -> Response:
+    request = classes.GetConceptGapsRequest(concept=concept, group=group, **cls.where)
+    found = await cls.ctx.client.get_concept_gaps(request)
+    shown = {"found": found, "page": page_of(found.gaps, page), "concept": concept, "group": group}
+    return await cls.page("classes/lacking.html", **shown)
 
 
 @router.get("/courses/{course:id}/grid/learners/{learner:id}")

@@ -29,8 +29,10 @@ Filters = Annotated[dict[str, Any], Depends(_filters)]
 
 
 @router.get("/courses/{course:id}/class")
-async def members(cls: InClass, filters: Filters, added: int | None = None, changed: int | None = None) -> Response:
-    return await _list_page(cls, filters, added=added, changed=changed)
+async def members(
+    cls: InClass, filters: Filters, added: int | None = None, changed: int | None = None, renamed: bool = False
+) -> Response:
+    return await _list_page(cls, filters, added=added, changed=changed, renamed=renamed)
 
 
 async def _list_page(cls: ClassContext, filters: Mapping[str, Any], error: str = "", **shown: object) -> Response:
@@ -40,7 +42,8 @@ async def _list_page(cls: ClassContext, filters: Mapping[str, Any], error: str =
         cls.ctx.client.list_members(request),
         cls.ctx.client.list_groups(classes.ListGroupsRequest(count=True, **cls.where)),
     )
-    shown = {"added": None, "changed": None, "sent": {}, **shown, "found": found, "sizes": sizes, "filters": filters}
+    shown = {"added": None, "changed": None, "renamed": False, "sent": {}, **shown}
+    shown |= {"found": found, "sizes": sizes, "filters": filters}
     return await cls.page("classes/list.html", 400 if error else 200, error=error, **shown)
 
 
@@ -66,6 +69,18 @@ async def edit_many(cls: InClass, filters: Filters) -> Response:
     except (InputError, CallError) as error:
         return await _list_page(cls, filters, form_error_message(error), sent=fields)
     return redirect(cls.url("class", **filters, changed=reply.changed))
+
+
+@router.post("/courses/{course:id}/class/group")
+async def rename_group(cls: InClass, filters: Filters) -> Response:
+    fields = await cls.ctx.form()
+    name = fields.get("name", "")
+    try:
+        request = classes.RenameGroupRequest(group=filters["group"], name=name, **cls.request_fields(fields))
+        reply = await cls.ctx.client.rename_group(request)
+    except CallError as error:
+        return await _list_page(cls, filters, form_error_message(error), sent={"name": name})
+    return redirect(cls.url("class", group=reply.name, renamed="true"))
 
 
 @router.post("/courses/{course:id}/class/links")

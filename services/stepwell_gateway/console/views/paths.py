@@ -15,6 +15,8 @@ from stepwell.v1 import paths_pb2 as paths
 from stepwell.v1.cat_pb2 import ListOpenItemsRequest
 from stepwell_gateway.console import forms
 from stepwell_gateway.console.bank_cache import bank_cache
+from stepwell_gateway.console.known_learners import learner_meant
+from stepwell_gateway.console.learner_names import names_of
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 
 _PREVIEW_LENGTH = 5
@@ -43,6 +45,7 @@ async def _start_page(ctx: PageContext, typed_learner: str, goal: str, policy: s
         "policies": methods.policies,
         "policy": policy,
         "typed_learner": typed_learner,
+        "names": await names_of(ctx, learner),
     }
     return await ctx.page("paths/start.html", 400 if error else 200, learner=learner, error=error, **shown)
 
@@ -51,14 +54,16 @@ async def _start_page(ctx: PageContext, typed_learner: str, goal: str, policy: s
 async def start(ctx: InCourse) -> Response:
     fields = await ctx.form()
     learner, goal, policy = fields.get("learner", "").strip(), fields.get("goal", ""), fields.get("policy", "")
-    if fields.get("do") == "show":
-        return redirect(ctx.url("paths", learner=learner, policy=policy))
     review = fields.get("do") == "review"
     settings = paths.PathSettings(goals=[] if review else [goal], review=review, policy=policy)
-    request = paths.StartPathRequest(**ctx.request_fields(fields), **forms.learner_fields(learner), settings=settings)
     try:
+        learner = await learner_meant(ctx, learner)
+        if fields.get("do") == "show":
+            return redirect(ctx.url("paths", learner=learner, policy=policy))
+        whose = ctx.request_fields(fields) | forms.learner_fields(learner)
+        request = paths.StartPathRequest(**whose, settings=settings)
         path = (await ctx.client.start_path(request, within=INTERACTIVE_TIMEOUT)).path
-    except CallError as error:
+    except (InputError, CallError) as error:
         return await _start_page(ctx, learner, goal, policy, forms.form_error_message(error))
     return await _advance(ctx, path.id)
 
@@ -80,7 +85,8 @@ async def _path_page(ctx: PageContext, path_id: str, given: Mapping[str, str], e
     preview = paths.PreviewPathRequest(course=course, path_id=path_id, length=_PREVIEW_LENGTH + 1)
     ahead, missed = await client.preview_path(preview), await _missed_item(ctx, path)
     shown = {"path": path, "ahead": ahead, "last": missed, "typed": forms.rejected_reply(given, path.version)}
-    return await ctx.page("paths/one.html", 400 if error else 200, error=error, **shown)
+    names = await names_of(ctx, path.learner)
+    return await ctx.page("paths/one.html", 400 if error else 200, error=error, names=names, **shown)
 
 
 async def _missed_item(ctx: PageContext, path: paths.Path) -> Item | None:

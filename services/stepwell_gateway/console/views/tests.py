@@ -10,6 +10,8 @@ from stepwell.errors import InputError
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_gateway.console import forms
 from stepwell_gateway.console.asked_questions import asked_questions
+from stepwell_gateway.console.known_learners import learner_meant
+from stepwell_gateway.console.learner_names import names_of
 from stepwell_gateway.console.page_context import InCourse, PageContext, redirect
 
 router = APIRouter(prefix="/courses/{course:id}/tests")
@@ -29,7 +31,8 @@ async def _start_page(ctx: PageContext, learner: str, given: Mapping[str, str], 
     selectors = (await ctx.client.list_selectors(cat.ListSelectorsRequest())).selectors
     fields = {"learner": learner, "length": "10", "selector": "lacat", **dict.fromkeys(_CONDITIONS, ""), **given}
     shown = {"learner": learner, "form": fields, "recent": recent, "selectors": selectors}
-    return await ctx.page("tests/start.html", 400 if error else 200, error=error, **shown)
+    names = await names_of(ctx, learner)
+    return await ctx.page("tests/start.html", 400 if error else 200, error=error, names=names, **shown)
 
 
 @router.post("")
@@ -37,6 +40,7 @@ async def start(ctx: InCourse) -> Response:
     fields = await ctx.form()
     learner = fields.get("learner", "").strip()
     try:
+        learner = await learner_meant(ctx, learner)
         request = cat.StartTestRequest(
             **ctx.request_fields(fields), **forms.learner_fields(learner), settings=_settings(fields)
         )
@@ -71,7 +75,8 @@ async def _session_page(
     template = "tests/result.html" if test.stop_reason else "tests/question.html"
     status, reply = 400 if error else 200, forms.rejected_reply(given, test.version)
     shown = {"test": test, "typed": reply, "put": await asked_questions(ctx, test)}
-    return await ctx.page(template, status, error=error, notice=notice, **shown)
+    names = await names_of(ctx, test.learner)
+    return await ctx.page(template, status, error=error, notice=notice, names=names, **shown)
 
 
 @router.post("/{test_id:id}")

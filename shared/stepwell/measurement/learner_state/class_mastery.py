@@ -68,6 +68,15 @@ def concept_standings(mastery: Mastery, named: int = 5) -> list[ConceptStanding]
     return sorted(standings, key=lambda one: (not one.assessed, 4 * one.assessed < most, one.mean, -one.assessed))
 
 
+def learners_lacking(mastery: Mastery) -> list[int]:
+    """Return the indices of the learners who have not mastered one concept, the weakest first and the unassessed last.
+
+    `mastery` has one figure for each learner. Of two equal values, that which rests on more answers comes first.
+    """
+    order = np.lexsort((-mastery.answers, mastery.value, ~mastery.assessed))
+    return [int(learner) for learner in order[~mastery.mastered()[order]]]
+
+
 def learner_gaps(graph: "nx.DiGraph[str]", concepts: list[str], mastery: Mastery) -> list[Gap]:
     """Return those of `concepts` that one learner has not mastered: the weakest first, and the unassessed last."""
     # Of two equal values, that which rests on more answers is the surer weakness.

@@ -12,6 +12,11 @@ A time of 0 or less is unknown, as NaN is.
 """
 
 
+def log_time(seconds: float | None) -> float | None:
+    """Return a time that is a number on the log's own scale, or None if it is a date or unknown."""
+    return seconds if seconds is not None and 0 < seconds < FIRST_DATE else None
+
+
 def are_order_numbers(learner: Indices, time: Floats) -> bool:
     """Return whether times may only number the responses: all are whole, and no two learners share one.
 

@@ -1,1 +1,1 @@
-"""Reading a list of learners as people paste it. Start with `reader`."""
+"""Reading a list of learners as people paste or save it. Start with `reader`."""

@@ -18,8 +18,8 @@ _NAMES = ("name", "fullname", "displayname", *(person + "name" for person in _PE
 _FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prénom", "nombre")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname", "apellido", "apellidos")
 _GROUP = re.compile(r"(group|section|class|team|cohort|tutorgroup|gruppe|klasse|groupe|grupo)(e?s|n|names?)?\d*")
-_KNOWN = frozenset({*_PEOPLE, *_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "ids", "names", "emails"})
-_KNOWN |= {person + "s" for person in _PEOPLE}
+HEADINGS = frozenset({*_PEOPLE, *_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "ids", "names", "emails"})
+HEADINGS |= {person + "s" for person in _PEOPLE}
 _TELLING_ROWS = 6
 """In a shorter list, it says nothing that a column's cells are all different."""
 
@@ -38,8 +38,8 @@ class Columns:
 def is_header(cells: Row) -> bool:
     """Return whether two cells of a row are known headings, or the first one is."""
     keys = [heading_key(cell) for cell in cells if cell and not cell.endswith(":")]
-    known = [key in _KNOWN or (bool(_GROUP.fullmatch(key)) and key.isalpha()) for key in keys]
-    return sum(known) >= 2 or (bool(keys) and keys[0] in _KNOWN)
+    known = [key in HEADINGS or (bool(_GROUP.fullmatch(key)) and key.isalpha()) for key in keys]
+    return sum(known) >= 2 or (bool(keys) and keys[0] in HEADINGS)
 
 
 def is_like_id(cell: str) -> bool:
