@@ -57,7 +57,8 @@ def review_of(assignment: Assignment) -> review.Review:
 
 def review_message(assignment: Assignment) -> messages.Review:
     """Return the review times that hold, with every default filled in."""
-    return messages.Review(**{name: f"REVIEW_TIME_{time.name}" for name, time in asdict(review_of(assignment)).items()})
+    times = asdict(review_of(assignment))
+    return messages.Review(**{name: messages.ReviewTime.ValueType(time) for name, time in times.items()})
 
 
 def scores_from(assignment: Assignment) -> float:
