@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from stepwell.llm.speed import TASKS
 from tests.support.scripted_llm import pelican
 from tests.support.scripted_llm.real import SCHEMAS, sensible
 from tests.support.scripted_llm.server import KEY, error
@@ -90,8 +91,34 @@ def test_one_role_can_be_tried_alone(check, server):
 def test_a_refused_key_is_told_once_and_not_shown(check, server):
     server.reply = lambda _: error(401, f"Incorrect key: {KEY}")
     finished = check()
-    assert (finished.code, finished.out.count("status 401. Check STEPWELL_LLM_KEY")) == (1, 1)
+    assert (finished.code, finished.out.count("STEPWELL_LLM_KEY"), len(server.requests)) == (1, 1, 5)
+    assert "breaker" not in finished.out
     assert KEY not in finished.out + finished.err
+
+
+def test_a_model_slower_than_the_deadline_is_still_judged_and_the_setting_is_named(check, server, monkeypatch):
+    monkeypatch.setenv("STEPWELL_LLM_DEADLINE_SECONDS", "0.3")
+    server.reply, server.delay = able, 0.31
+    finished = check("--role", "critic", "--json")
+    result = json.loads(finished.out)
+    assert (finished.code, result["passed"], result["rows"][0]["passed"]) == (1, False, True)
+    assert f"Set STEPWELL_LLM_DEADLINE_SECONDS={result['speed']['suggested_deadline']}," in result["speed"]["advice"][0]
+    shown = " ".join(check("--role", "critic").out.split())
+    assert "too slow for the deadline of 0.3 s: a test's question needs at least" in shown
+    assert "The model passed" not in shown
+
+
+def test_a_server_that_hangs_is_waited_for_once(check, server, monkeypatch):
+    monkeypatch.setenv("STEPWELL_LLM_DEADLINE_SECONDS", "0.02")
+    server.delay = 600
+    result = json.loads(check("--json").out)
+    [(failure, problem)] = {(row["failure"], row["problem"]) for row in result["rows"]}
+    assert (failure, result["speed"]["fast_enough"]) == ("timeout", False)
+    assert "no reply came in 0.2 s" in problem
+    assert len(server.requests) <= 1
+    assert {row["role"] for row in result["rows"]} == {
+        role for task in TASKS for stage in task.stages for role in stage
+    }
 
 
 def test_with_no_model_it_says_what_to_set(stepwell, no_settings):

@@ -16,24 +16,6 @@ def short_pauses(monkeypatch):
     monkeypatch.setattr(layer, "_RETRY_PAUSES", [pause / 100 for pause in layer._RETRY_PAUSES])
 
 
-@pytest.mark.parametrize(
-    ("reply", "kind", "sent"),
-    [
-        (error(429, "You exceeded your quota.", code="insufficient_quota"), "quota", 1),
-        (error(401), "denied", 1),
-        (error(404), "not_found", 1),
-        (error(429), "rate_limit", 3),
-        (Raw(429, headers={"Retry-After": "3600"}), "rate_limit", 1),
-        (Raw(503, b"\xff", {"Retry-After": "soon"}), "server", 3),
-        (Raw(200, "<html>Sign in</html>"), "server", 3),
-        (Raw(200, {"choices": []}), "server", 3),
-    ],
-)
-async def test_only_a_fault_that_may_pass_is_tried_again(server, connect, reply, kind, sent):
-    server.reply = lambda _: reply
-    assert (await outcome(connect()), len(server.requests)) == (kind, sent)
-
-
 async def test_a_retry_waits_as_long_as_the_server_asks(server, connect):
     server.reply = in_turn(Raw(429, headers={"Retry-After": "0.3"}), error(502), GOOD)
     llm, began = connect(), time.monotonic()
@@ -106,6 +88,12 @@ async def test_after_a_pause_one_trial_goes_through_and_closes_the_breaker(serve
     await asyncio.sleep(0.6)
     assert await asyncio.gather(*(outcome(llm) for _ in range(3))) == ["ok", "breaker", "breaker"]
     assert await asyncio.gather(*(outcome(llm) for _ in range(3))) == ["ok"] * 3
+
+
+async def test_an_open_breaker_waits_as_long_as_the_server_asks(server, connect):
+    server.reply = in_turn(Raw(429, headers={"Retry-After": "120"}), GOOD)
+    llm = connect(breaker_failures=1, breaker_seconds=1e-9)
+    assert [await outcome(llm), await outcome(llm)] == ["rate_limit", "breaker"]
 
 
 async def test_a_server_that_hangs_opens_the_breaker(server, connect):

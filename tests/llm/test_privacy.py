@@ -2,12 +2,14 @@ import logging
 import ssl
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 import trustme
 
 from stepwell.errors import InputError
 from stepwell.llm import Llm, Prompt
+from stepwell.llm.accounting import LlmObserver
 from tests.llm.hint_agent import GOOD, INSTRUCTIONS, ask, in_turn, outcome
 from tests.support.scripted_llm.server import KEY, Raw, ScriptedLlm, error
 
@@ -55,7 +57,9 @@ async def test_a_prompt_goes_only_to_a_server_whose_certificate_is_trusted(conne
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     with ScriptedLlm(lambda _: GOOD, tls=tls) as secure:
-        assert (await outcome(connect(url=secure.url)), secure.requests) == ("unreachable", [])
+        sink = Mock(LlmObserver)
+        assert (await outcome(connect(url=secure.url, sink=sink)), secure.requests) == ("unreachable", [])
+        assert (sink.on_request.call_count, "SSL_CERT_FILE" in sink.on_fallback.call_args.args[2]) == (1, True)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ours.pem"))
         with pytest.raises(InputError, match="SSL_CERT_FILE"):
             connect(url=secure.url)
@@ -69,7 +73,7 @@ async def test_no_log_holds_the_key_a_prompt_or_a_reply(server, connect, caplog)
     server.reply = in_turn(error(400, echo), {"hint": "private-hint"}, "private-prose", error(401, echo))
     llm = connect(breaker_failures=1)
     assert [await outcome(llm, "private-question") for _ in range(3)] == ["ok", "invalid", "denied"]
-    assert "is down (denied: status 401)" in caplog.text
+    assert "is down (denied): the key is missing or wrong (status 401). Check STEPWELL_LLM_KEY." in caplog.text
     shown = caplog.text + repr(llm.settings) + repr(Prompt.of(INSTRUCTIONS, "private-question"))
     assert KEY not in shown
     assert "private-" not in shown

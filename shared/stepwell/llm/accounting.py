@@ -18,7 +18,7 @@ class LlmObserver:
         """Note that an agent got a usable reply."""
 
     def on_fallback(self, role: str, failure: LlmFailure, why: str) -> None:
-        """Note that an agent got no usable reply."""
+        """Note that an agent got no usable reply. `why` gives the cause and its remedy."""
 
 
 class DailyTokenCounter(Protocol):

@@ -98,7 +98,7 @@ class LlmCaller:
             answer = parse_reply(completion, reply, check, max_tokens)
         except LlmError as failure:
             self.failures.append((role, failure.kind))
-            self._llm._observer.on_fallback(role, failure.kind, failure.why)
+            self._llm._observer.on_fallback(role, failure.kind, str(failure))
             return None
         self._llm._observer.on_reply(role)
         return answer

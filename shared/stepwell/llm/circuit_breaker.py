@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+_LONGEST_PAUSE_ON_REQUEST = 300
+
 
 @dataclass
 class CircuitBreaker:
@@ -26,6 +28,7 @@ class CircuitBreaker:
     def record_success(self) -> None:
         self._faults = 0
 
-    def record_failure(self, now: float) -> None:
+    def record_failure(self, now: float, retry_after: float = 0) -> None:
+        """Count a fault. A server that asks for a longer pause gets it, up to five minutes."""
         self._faults += 1
-        self._next_try = now + self.pause
+        self._next_try = now + max(self.pause, min(retry_after, _LONGEST_PAUSE_ON_REQUEST))

@@ -11,7 +11,7 @@ from time import monotonic
 
 from stepwell.llm.accounting import DailyTokenCounter, LlmObserver
 from stepwell.llm.circuit_breaker import CircuitBreaker
-from stepwell.llm.failures import OUTAGES, TRANSIENT, LlmError, LlmFailure
+from stepwell.llm.failures import OUTAGES, LlmError, LlmFailure
 from stepwell.llm.http_client import LlmHttpClient
 from stepwell.llm.reply_validation import Completion
 from stepwell.llm.request import PendingCall, RequestDialect
@@ -29,6 +29,7 @@ class _ModelState:
     breaker: CircuitBreaker
     dialect: RequestDialect = field(default_factory=RequestDialect)
     seconds: float | None = None
+    logged_rejections: set[str] = field(default_factory=set)
 
 
 class LlmDispatcher:
@@ -76,6 +77,9 @@ class LlmDispatcher:
         except LlmError as failure:
             if failure.kind in OUTAGES:
                 _record_failure(model, call, failure)
+            elif failure.kind is LlmFailure.REJECTED and str(failure) not in model.logged_rejections:
+                model.logged_rejections.add(str(failure))
+                logger.warning("A request to the language model %s was rejected: %s", call.request.model, failure)
             raise
         if model.breaker.is_open:
             logger.info("The language model %s answers again", call.request.model)
@@ -110,7 +114,7 @@ class LlmDispatcher:
                 if failure.complaint and (simpler := dialect.fallback(failure.complaint)):
                     dialect = simpler
                     continue
-                if failure.kind not in TRANSIENT or (pause := next(pauses, None)) is None:
+                if not failure.is_transient or (pause := next(pauses, None)) is None:
                     raise
                 pause = max(failure.retry_after, pause * random.uniform(0.5, 1))
                 if monotonic() + pause >= call.deadline:
@@ -155,6 +159,6 @@ def _check_breaker(breaker: CircuitBreaker) -> None:
 
 def _record_failure(model: _ModelState, call: PendingCall, failure: LlmError) -> None:
     was_open = model.breaker.is_open
-    model.breaker.record_failure(monotonic())
+    model.breaker.record_failure(monotonic(), failure.retry_after)
     if model.breaker.is_open and not was_open:
-        logger.warning("The language model %s is down (%s: %s)", call.request.model, failure.kind, failure.why)
+        logger.warning("The language model %s is down (%s): %s", call.request.model, failure.kind, failure)

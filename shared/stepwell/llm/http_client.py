@@ -1,24 +1,25 @@
 """One request to an OpenAI-compatible server. Only this module loads `openai`."""
 
-import re
 import ssl
 from functools import lru_cache
 from typing import Any
 
 import httpx2
 import openai
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from stepwell.errors import InputError
 from stepwell.llm.failures import LlmError, LlmFailure
 from stepwell.llm.reply_validation import Completion
 from stepwell.llm.request import LlmRequest, RequestDialect, estimate_tokens
+from stepwell.llm.server_errors import HEADERS, classify_error
 from stepwell.llm.settings import LlmSettings
 
 _MAX_BYTES = 1 << 20
 _CONNECT_SECONDS = 5
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)")
-_FILTERED = re.compile(r"content_filter|content_policy")
+# Gateways pass on their providers' own words for these.
+_FINISHES = {"refusal": "content_filter", "max_tokens": "length", "model_context_window_exceeded": "length"}
 
 
 class _Message(BaseModel):
@@ -28,12 +29,14 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
+    error: dict[str, Any] | None = None
     finish_reason: str | None = None
 
 
 class _Envelope(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    choices: list[_Choice] | None = None
+    error: dict[str, Any] | str | None = None
     usage: dict[str, Any] | None = None
 
 
@@ -65,7 +68,7 @@ class _Transport(httpx2.AsyncHTTPTransport):
                     raise _TooLarge
         finally:
             await response.aclose()
-        kept = [(name, value) for name, value in response.headers.raw if name.lower() == b"retry-after"]
+        kept = [(name, value) for name, value in response.headers.raw if name.decode().lower() in HEADERS]
         return httpx2.Response(response.status_code, headers=kept, content=bytes(body))
 
 
@@ -102,21 +105,35 @@ class LlmHttpClient:
         try:
             response = await self._client.post("/chat/completions", cast_to=httpx2.Response, body=dialect.body(request))
         except openai.APIStatusError as error:
-            raise _classify_error(error.response) from None
+            raise classify_error(error.status_code, error.response.headers, error.response.content, request) from None
         except _TooLarge:
             raise LlmError(LlmFailure.INVALID, "the server sent more than a megabyte") from None
         except (openai.OpenAIError, httpx2.HTTPError, OSError) as error:
-            is_tls = "CERTIFICATE_VERIFY_FAILED" in str(error.__cause__ or error)
-            why = "the server's certificate is not trusted (see SSL_CERT_FILE)" if is_tls else "the connection failed"
-            raise LlmError(LlmFailure.UNREACHABLE, why) from None
-        try:
-            return _parse_completion(_Envelope.model_validate_json(response.content), request)
-        except ValidationError:
-            raise LlmError(LlmFailure.SERVER, "what the server sent is not a chat completion") from None
+            raise _connection_error(str(error.__cause__ or error)) from None
+        return _parse_completion(response, request)
 
 
-def _parse_completion(envelope: _Envelope, request: LlmRequest) -> Completion:
-    message, finish = envelope.choices[0].message, envelope.choices[0].finish_reason
+def _connection_error(said: str) -> LlmError:
+    if "CERTIFICATE_VERIFY_FAILED" in said:
+        remedy = "Renew it, or set SSL_CERT_FILE to the certificate of its authority."
+        return LlmError(LlmFailure.UNREACHABLE, "the server's certificate is not trusted", remedy, is_lasting=True)
+    return LlmError(LlmFailure.UNREACHABLE, "the connection failed")
+
+
+def _parse_completion(response: httpx2.Response, request: LlmRequest) -> Completion:
+    """Return the completion in a response with a good status, or raise the error that came in its place."""
+    try:
+        envelope = _Envelope.model_validate_json(response.content)
+    except ValidationError:
+        envelope = _Envelope()
+    choice = envelope.choices[0] if envelope.choices else _Choice()
+    finish = _FINISHES.get(choice.finish_reason or "", choice.finish_reason or "stop")
+    if (error := envelope.error or choice.error) or finish in ("error", "abort"):
+        raise classify_error(response.status_code, response.headers, to_json({"error": error or ""}), request)
+    if choice.message is None and finish != "content_filter":
+        remedy = "Check STEPWELL_LLM_URL, which usually ends in /v1, and any proxy before the server."
+        raise LlmError(LlmFailure.SERVER, "what the server sent is not a chat completion", remedy)
+    message = choice.message or _Message()
     text = message.content or ""
     if isinstance(text, list):
         text = "".join(str(part.get("text", "")) for part in text if part.get("type") == "text")
@@ -127,30 +144,7 @@ def _parse_completion(envelope: _Envelope, request: LlmRequest) -> Completion:
 
     return Completion(
         text,
-        "content_filter" if message.refusal else "tool_calls" if message.tool_calls else finish or "stop",
+        "content_filter" if message.refusal else "tool_calls" if message.tool_calls else finish,
         count("prompt_tokens", request.prompt_tokens),
         count("completion_tokens", estimate_tokens(text)),
     )
-
-
-def _classify_error(response: httpx2.Response) -> LlmError:
-    status, said = response.status_code, response.text.lower()
-    why = f"status {status}"
-    if status == 402 or "insufficient_quota" in said:
-        return LlmError(LlmFailure.QUOTA, why)
-    if status in (401, 403):
-        return LlmError(LlmFailure.DENIED, why)
-    if status < 400:
-        return LlmError(LlmFailure.NOT_FOUND, f"{why}, a redirect, which is never followed")
-    if status in (404, 405):
-        return LlmError(LlmFailure.NOT_FOUND, why)
-    # Some servers answer a format that they lack with a 500 or a 501.
-    if status in (408, 409, 429) or (status >= 500 and not (status <= 501 and "response_format" in said)):
-        pause = re.fullmatch(r"[0-9]+(\.[0-9]+)?", response.headers.get("retry-after", ""))
-        kind = LlmFailure.RATE_LIMIT if status == 429 else LlmFailure.SERVER
-        return LlmError(kind, why, retry_after=float(pause[0]) if pause else 0)
-    if _FILTERED.search(said):
-        return LlmError(LlmFailure.REFUSAL, f"{why}: the server's filter stopped the prompt")
-    if status == 413 or _TOO_LONG.search(said):
-        return LlmError(LlmFailure.REJECTED, f"{why}: the prompt is too long for the model")
-    return LlmError(LlmFailure.REJECTED, why, complaint=said or why)

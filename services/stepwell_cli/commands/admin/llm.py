@@ -12,6 +12,7 @@ from stepwell_cli.output import print_json, print_notes, print_table, print_text
 
 if TYPE_CHECKING:
     from stepwell.llm.role_checks import RoleCheckResult
+    from stepwell.llm.speed import SpeedVerdict
 
 llm = typer.Typer(
     help="Test your language model, or run a fake one.\n\nExample: stepwell llm check", no_args_is_help=True
@@ -28,7 +29,7 @@ def check(
     """Test your language model on a few easy cases of each role, and show its results and speed.
 
     The model is the one in STEPWELL_LLM_URL, STEPWELL_LLM_MODEL and STEPWELL_LLM_KEY. The cases are made up, and hold
-    none of your data. Exits 1 if the model fails in any role.
+    none of your data. Exits 1 if the model fails in any role, or is too slow for STEPWELL_LLM_DEADLINE_SECONDS.
 
     Example: stepwell llm check
     """
@@ -39,6 +40,7 @@ def check(
     from stepwell.learners.agent4edu.llm_checks import CHECKS
     from stepwell.llm.role_checks import check_roles
     from stepwell.llm.settings import from_environment
+    from stepwell.llm.speed import judge_speed
     from stepwell.paths import real
     from stepwell.studies.cat import llm_judge
     from stepwell.studies.llm_calls import JUDGE_ROLE
@@ -57,17 +59,19 @@ def check(
     chosen = {name: checks[name] for name in role or checks}
     with progress(f"Asking {settings.url}", len(chosen)) as advance:
         rows = asyncio.run(check_roles(settings, chosen, advance))
-    passed = all(row.passed for row in rows)
+    speed = judge_speed(rows, settings.deadline_seconds)
+    passed = speed.fast_enough and all(row.passed for row in rows)
     if json:
-        print_json({"url": settings.url, "passed": passed, "rows": [asdict(row) for row in rows], "notes": notes})
+        results = {"rows": [asdict(row) for row in rows], "speed": asdict(speed), "notes": notes}
+        print_json({"url": settings.url, "passed": passed, **results})
     else:
         print_notes(notes)
-        _print_results(rows)
+        _print_results(rows, speed)
     if not passed:
         raise typer.Exit(1)
 
 
-def _print_results(rows: "list[RoleCheckResult]") -> None:
+def _print_results(rows: "list[RoleCheckResult]", speed: "SpeedVerdict") -> None:
     def cells(row: "RoleCheckResult") -> tuple[str, ...]:
         seconds = "-" if row.seconds is None else f"{row.seconds:.1f}"
         return row.role, row.model, "passed" if row.passed else "failed", seconds, f"{row.tokens:,}", row.mode or "-"
@@ -76,7 +80,9 @@ def _print_results(rows: "list[RoleCheckResult]") -> None:
     print_text()
     for problem in dict.fromkeys(row.problem for row in rows if row.problem):
         print_text(f"{', '.join(row.role for row in rows if row.problem == problem)}: {problem}", wrap=True)
-    if all(row.passed for row in rows):
+    for advice in speed.advice:
+        print_text(advice, wrap=True)
+    if speed.fast_enough and all(row.passed for row in rows):
         print_text(
             "The model passed. These cases are easy: `stepwell study cat --selector lacat` measures it.", wrap=True
         )
