@@ -50,6 +50,17 @@ def test_ids_stay_text(ids, expected):
     assert list(read_course(pd.DataFrame({"learner": ids, "item": 1, "score": True})).log.learner_ids) == expected
 
 
+def test_reading_a_frame_leaves_its_blanks_blank():
+    wide = pd.DataFrame(LONG).pivot(index="learner", columns="item", values="score")
+    assert [len(read_course(wide).log) for _ in range(2)] == [3, 3]
+    assert np.isnan(wide.loc["7", "q2"])
+
+
+def test_whole_ids_of_a_decimal_column_have_no_places():
+    frame = pl.DataFrame({"learner": [70, 8], "item": [1, 1], "score": [1, 0.5]}, strict=False).cast(pl.Decimal(9, 2))
+    assert responses(read_course(frame).log) == [("70", "1", 1), ("8", "1", 0.5)]
+
+
 def test_polars_ids_stay_text_and_log_of_takes_pandas_columns():
     frame = pl.DataFrame({"learner": [BIG, 8], "item": pl.Series(["01", "1"], dtype=pl.Categorical), "score": [1, 0]})
     assert responses(read_course(frame).log) == [(str(BIG), "01", 1), ("8", "1", 0)]

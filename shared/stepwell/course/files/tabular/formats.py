@@ -104,6 +104,9 @@ def as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_float():
         # pandas turns whole-number ids into floats as soon as one is missing.
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if dtype.is_decimal():
+        # A database's NUMERIC pads whole-number ids with its scale.
+        return column.cast(pl.String).str.replace(r"\.0+$", "")
     if dtype == pl.Duration:
         return column.dt.total_seconds(fractional=True).cast(pl.String)
     return column.cast(pl.String).replace("", None)

@@ -115,7 +115,10 @@ def _pandas_text(column: "pd.Series[Any]") -> pl.Series:
         return _polars_text(pl.Series(moments.to_numpy("datetime64[us]")))
     if kind in "biuf":
         # A nullable column of integers would otherwise become floats, which round long ids.
-        values = column.to_numpy(getattr(column.dtype, "numpy_dtype", None), na_value=False)
+        # Not by `na_value`, which pandas writes into the caller's own frame.
+        present = column[~missing].to_numpy(getattr(column.dtype, "numpy_dtype", None))
+        values = np.zeros(len(column), present.dtype)
+        values[~missing] = present
         return _polars_text(pl.Series(values).set(pl.Series(missing), None))
     cells = zip(column.astype(object).tolist(), missing.tolist(), strict=True)
     return pl.Series([None if is_missing else _cell_text(value) for value, is_missing in cells], dtype=pl.String)
