@@ -90,6 +90,7 @@ class Platform:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"platform": self}))
         # A port may come round again, and the path keeps this platform apart from the last one there.
         self.issuer = f"http://127.0.0.1:{self._server.server_port}/{unique('lms')}"
+        self.other_origin = f"http://localhost:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()

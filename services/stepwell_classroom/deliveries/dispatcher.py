@@ -49,7 +49,7 @@ class _Lane:
             was_down = self.failures >= _FAILURES_OF_AN_OUTAGE
             self.width, self.failures = min(2 * self.width, MOST_FOR_A_TARGET), 0
             return was_down
-        if failure.retry:
+        if failure.retry and not failure.only_this:
             self.width, self.failures = 1, self.failures + 1
             rest = min(0.25 * max(0, self.failures - _FAILURES_OF_AN_OUTAGE), _LONGEST_REST_SECONDS)
             asked = min(failure.retry_after, claims.LONGEST_PAUSE_SECONDS)
@@ -131,7 +131,7 @@ class Dispatcher:
             async with asyncio.timeout(held.expires - _SECONDS_TO_SETTLE - now()):
                 await self._send(held.delivery)
         except DeliveryFailed as failure:
-            return DeliveryFailed(failure.reason.replace("\0", "")[:500], failure.retry, failure.retry_after)
+            return failure.reworded(failure.reason.replace("\0", "")[:500])
         except TimeoutError:
             return DeliveryFailed("The server did not answer in time.", retry=True)
         except (DatabaseDown, CallError):

@@ -84,9 +84,15 @@ def queue_grade_events(transaction: Transaction, assignment: Assignment, grades:
 
 def _on_tests(transaction: Transaction, events: Sequence[Event[Test]]) -> None:
     subscriptions = _Subscriptions(transaction.connection, (event.record.course for event in events))
-    typed = ((event, EventType.RESCORED if event.message.rescorings else EventType.FINISHED) for event in events)
+    typed = ((event, _type_of(event.message)) for event in events)
     wanted = (_test_event(event, name) for event, name in typed if subscriptions.want(event.record.course, name))
     subscriptions.queue(transaction, wanted)
+
+
+def _type_of(test: Test) -> EventType:
+    # A key that was corrected while the test was open rescores it as it finishes.
+    is_later = test.rescorings and test.rescorings[-1].time != test.finished
+    return EventType.RESCORED if is_later else EventType.FINISHED
 
 
 def _test_event(event: Event[Test], event_type: EventType) -> WebhookEvent:

@@ -22,6 +22,8 @@ _CONNECT_SECONDS = 5
 _MAX_BYTES = 8 * 2**20
 _URL_LENGTH = 2_000
 _HEADERS = {"User-Agent": "Stepwell", "Accept-Encoding": "identity", "Connection": "close"}
+# Moodle and Canvas answer so for a learner who is not enrolled, and for a score that is out of date.
+_ABOUT_THE_MESSAGE = 400, 409, 422
 _FAULTS = OSError, httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.TimeoutException
 
 
@@ -95,9 +97,8 @@ def check_status(response: httpx2.Response) -> None:
     if not response.is_success:
         redirect = " Stepwell follows no redirect." if response.is_redirect else ""
         status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
-        raise DeliveryFailed(
-            f"The server answered {status}.{redirect}", response.status_code != 410, retry_after(response)
-        )
+        reason, code = f"The server answered {status}.{redirect}", response.status_code
+        raise DeliveryFailed(reason, code != 410, retry_after(response), only_this=code in _ABOUT_THE_MESSAGE)
 
 
 def retry_after(response: httpx2.Response) -> float:

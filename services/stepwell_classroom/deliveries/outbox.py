@@ -47,12 +47,15 @@ class Delivery:
 class DeliveryFailed(Exception):
     """A try failed. With `retry` there will be another, no sooner than in `retry_after` seconds.
 
-    The course's managers see the reason.
+    The course's managers see the reason. With `only_this`, the target is up, and has turned down this one message.
     """
 
-    def __init__(self, reason: str, retry: bool, retry_after: float = 0) -> None:
+    def __init__(self, reason: str, retry: bool, retry_after: float = 0, *, only_this: bool = False) -> None:
         super().__init__(reason)
-        self.reason, self.retry, self.retry_after = reason, retry, retry_after
+        self.reason, self.retry, self.retry_after, self.only_this = reason, retry, retry_after, only_this
+
+    def reworded(self, reason: str) -> "DeliveryFailed":
+        return DeliveryFailed(reason, self.retry, self.retry_after, only_this=self.only_this)
 
 
 def enqueue_all(transaction: Transaction, batch: Iterable[Delivery]) -> None:

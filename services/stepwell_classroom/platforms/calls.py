@@ -101,7 +101,7 @@ def checked(reply: httpx2.Response) -> httpx2.Response:
     except DeliveryFailed as failure:
         said = " ".join(reply.content[:_EXPLANATION_LENGTH].decode(errors="replace").replace("\0", "").split())
         explanation = f" It said: {said}" if said.startswith("{") else ""
-        raise DeliveryFailed(failure.reason + explanation, failure.retry, failure.retry_after) from None
+        raise failure.reworded(failure.reason + explanation) from None
     return reply
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from grpc import StatusCode
 from joserfc.jwk import RSAKey
@@ -12,7 +13,7 @@ from sqlalchemy import select
 from stepwell.client import CallError
 from stepwell.errors import InputError
 from stepwell.lti.tokens import BadSignature, ToolKey, read_keys, verified_payload
-from stepwell.runtime.db.sql import insert_missing
+from stepwell.runtime.db.sql import insert_missing, upsert
 from stepwell.runtime.db.store import Store, Transaction, now
 from stepwell_classroom.deliveries import http
 from stepwell_classroom.deliveries.outbox import DeliveryFailed
@@ -30,13 +31,18 @@ class ToolKeyStore:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._key: ToolKey | None = None
+        self._parsed = lru_cache(1)(ToolKey)
 
     async def get(self) -> ToolKey:
-        if self._key is None:
-            pem = await self._store.read(lambda connection: connection.scalar(_PEM)) or await self._make()
-            self._key = await asyncio.to_thread(ToolKey, pem)
-        return self._key
+        # It is read each time, as another replica may have replaced it.
+        pem = await self._store.read(lambda connection: connection.scalar(_PEM)) or await self._make()
+        return await asyncio.to_thread(self._parsed, pem)
+
+    async def rotate(self) -> ToolKey:
+        """Replace the key, and return the new one."""
+        row = {"number": 1, "pem": await asyncio.to_thread(ToolKey.generate_pem)}
+        await self._store.write(lambda transaction: upsert(transaction.connection, tool_keys, [row]))
+        return await self.get()
 
     async def _make(self) -> str:
         ours = await asyncio.to_thread(ToolKey.generate_pem)

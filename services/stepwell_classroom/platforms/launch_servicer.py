@@ -7,11 +7,10 @@ from sqlalchemy import Connection
 from stepwell.errors import InputError
 from stepwell.lti import deep_linking
 from stepwell.lti.launches import ALL_ASSIGNMENTS, read_launch
+from stepwell.lti.logins import COME_AGAIN, Login
 from stepwell.lti.tool import Tool
-from stepwell.runtime.db.sql import AnyRow
 from stepwell.runtime.db.store import Transaction, now
 from stepwell.runtime.jobs.signals import Signal
-from stepwell.runtime.transport.api_keys import hash_secret
 from stepwell.v1 import platforms_pb2 as messages
 from stepwell.v1.psychometrics_pb2 import GetCourseRequest
 from stepwell_classroom.context import Context
@@ -31,26 +30,28 @@ class LaunchServicer:
         return messages.GetToolKeysResponse(key_set=json.dumps((await self._key.get()).public_key_set()))
 
     async def start_login(self, request: messages.StartLoginRequest) -> messages.StartLoginResponse:
-        return await self._store.write(lambda transaction: logins.start_login(transaction, request))
+        return await self._store.read(lambda connection: logins.start_login(connection, request))
 
     async def accept_launch(self, request: messages.AcceptLaunchRequest) -> messages.AcceptLaunchResponse:
-        def read(connection: Connection) -> tuple[AnyRow, messages.Platform]:
-            login = logins.read_open_login(connection, request.state)
-            return login, read_platform(connection, login.platform_id)
+        login = Login.parse(request.state, now())
 
-        login, platform = await self._store.read(read)
+        def read(connection: Connection) -> messages.Platform:
+            logins.require_unused(connection, login)
+            return read_platform(connection, login.platform_id)
+
+        platform = await self._store.read(read)
         payload = await self._platform_keys.verified_payload(platform.keys_url, request.id_token)
         launch = read_launch(payload, registration_of(platform), login.nonce, now())
-        is_same_browser = hash_secret(request.browser) == login.browser
+        is_same_browser = login.began_with(request.browser)
         if not is_same_browser and (request.browser or request.keeps_cookies):
-            raise InputError("This launch began in another browser. Open Stepwell again from your course.")
+            raise InputError(f"This launch began in another browser. {COME_AGAIN}")
 
         def accept(transaction: Transaction) -> messages.Arrival | Exception | None:
             if refusal := refusal_of(transaction, platform, launch):
                 return refusal
             if not is_same_browser and not request.HasField("keeps_cookies"):
                 return None
-            logins.use_login(transaction, request.state)
+            logins.use_login(transaction, login)
             return arrivals.arrive(transaction, platform, launch)
 
         if isinstance(outcome := await self._store.write(accept), Exception):

@@ -14,9 +14,9 @@ from stepwell.runtime.db.sql import AnyRow, upsert
 from stepwell.runtime.db.store import Transaction
 from stepwell.v1.assignments_pb2 import Assignment
 from stepwell_classroom.assignments.store import find_assignments, read_assignment, read_assignments
-from stepwell_classroom.platforms.scores import queue_earlier_scores
+from stepwell_classroom.platforms.scores import queue_earlier_scores, withdraw_scores
 from stepwell_classroom.platforms.tables import line_items, resource_links
-from stepwell_classroom.platforms.ties import forget_scores, request_sync
+from stepwell_classroom.platforms.ties import request_sync, stop_sending
 
 
 def follow_link(transaction: Transaction, tied: AnyRow, link: str, named: str, line_item_url: str) -> str | None:
@@ -93,21 +93,16 @@ def line_item_id(tied: AnyRow, url: str) -> str:
 
 
 def send_scores_to(transaction: Transaction, tied: AnyRow, url: str, assignment: str) -> None:
-    """Have a column get an assignment's scores, beginning with those that there are."""
+    """Have a column get an assignment's scores, beginning with those that there are, and lose any other's."""
     ours = {"course": tied.course, "id": line_item_id(tied, url)}
     earlier = transaction.connection.scalar(select(line_items.c.assignment).filter_by(**ours))
     if earlier == assignment:
         return
-    if earlier:
-        forget_scores(transaction, tied.course, ours["id"])
     row = ours | {"platform_course": tied.id, "url": url, "assignment": assignment, "created": transaction.now}
     upsert(transaction.connection, line_items, [row])
+    if earlier:
+        withdraw_scores(transaction, transaction.connection.execute(select(line_items).filter_by(**ours)).one())
     queue_earlier_scores(transaction, tied.course, tied.id, line_item=ours["id"])
-
-
-def stop_sending(transaction: Transaction, course: str, line_item: str) -> None:
-    transaction.connection.execute(line_items.delete().filter_by(course=course, id=line_item))
-    forget_scores(transaction, course, line_item)
 
 
 def _can_open(connection: Connection, tied: AnyRow, assignment: str) -> bool:

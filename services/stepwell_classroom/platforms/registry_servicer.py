@@ -116,6 +116,9 @@ class RegistryServicer:
         found = await self._store.read(registry.find_platforms)
         return messages.ListPlatformsResponse(platforms=found, public_key=(await self._key.get()).public_pem())
 
+    async def rotate_tool_key(self, _: messages.RotateToolKeyRequest) -> messages.RotateToolKeyResponse:
+        return messages.RotateToolKeyResponse(public_key=(await self._key.rotate()).public_pem())
+
 
 def _invited_tool(connection: Connection, token: str) -> Tool:
     """Return the addresses for which a registration URL was made. Raise NOT_FOUND if it cannot be used."""

@@ -9,7 +9,7 @@ from stepwell.runtime.db.store import Transaction
 from stepwell.v1.assignments_pb2 import Assignment, Grade
 from stepwell_classroom.assignments.rules import scores_from
 from stepwell_classroom.assignments.store import find_assignments, read_grades
-from stepwell_classroom.deliveries.outbox import Delivery, enqueue_all
+from stepwell_classroom.deliveries.outbox import Delivery, drop_deliveries, enqueue_all
 from stepwell_classroom.platforms.tables import line_items, scores, subjects, ties
 from stepwell_classroom.platforms.ties import SCORE, request_sync
 
@@ -59,6 +59,15 @@ def resend_scores(transaction: Transaction, column: AnyRow) -> None:
     """Queue every score of a column again, changed or not."""
     query = select(scores.c.learner).filter_by(course=column.course, line_item=column.id)
     _enqueue(transaction, column, _still_there(transaction, column, transaction.connection.scalars(query).all()))
+
+
+def withdraw_scores(transaction: Transaction, column: AnyRow) -> None:
+    """Have the platform clear every score that a column has been sent."""
+    _lock(transaction, column.course, shared=False)
+    drop_deliveries(transaction, column.course, SCORE, target=column.id)
+    theirs = scores.update().filter_by(course=column.course, line_item=column.id)
+    transaction.connection.execute(theirs.values(percent=None, comment=""))
+    resend_scores(transaction, column)
 
 
 def _lock(transaction: Transaction, course: str, *, shared: bool) -> None:

@@ -1,6 +1,6 @@
 """The tables of platforms. An archive holds none of them, as a tie is a grant of this installation's."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from stepwell.runtime.db.sql import Id
 from stepwell.runtime.jobs.leases import lease_columns
@@ -32,17 +32,12 @@ platforms = Table(
     Index("classroom_platforms_by_client", "issuer", "client_id", unique=True),
 )
 
-logins = Table(
-    "classroom_logins",
+used_logins = Table(
+    "classroom_used_logins",
     metadata,
     Column("state", Id, primary_key=True),
-    Column("platform_id", Id, nullable=False),
-    Column("nonce", Text, nullable=False),
-    # The hash of the secret in the browser's cookie.
-    Column("browser", Text, nullable=False),
-    Column("used", Boolean, nullable=False),
     Column("created", Double, nullable=False),
-    Index("classroom_logins_by_age", "created"),
+    Index("classroom_used_logins_by_age", "created"),
 )
 
 teacher_launches = Table(

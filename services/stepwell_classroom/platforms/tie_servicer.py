@@ -125,7 +125,7 @@ class TieServicer:
 
     async def delete_line_item(self, request: messages.DeleteLineItemRequest) -> messages.DeleteLineItemResponse:
         def delete(transaction: Transaction, column: AnyRow) -> None:
-            links.stop_sending(transaction, column.course, column.id)
+            ties.stop_sending(transaction, column.course, column.id)
             transaction.connection.execute(resource_links.delete().filter_by(course=column.course, line_item=column.id))
 
         await self._change_line_item(request.course, request.line_item_id, delete)

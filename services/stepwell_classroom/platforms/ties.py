@@ -80,6 +80,7 @@ def read_platform_course(connection: Connection, platform_course_id: str, tied_t
 def note_launch(transaction: Transaction, platform: Platform, launch: Launch) -> AnyRow:
     """Store what a launch says of its course, and return that as a row of `PLATFORM_COURSES`."""
     key = hashlib.sha256(json.dumps([platform.id, launch.deployment, launch.context.id]).encode()).hexdigest()[:20]
+    lock_tie(transaction, key, shared=True)
     known = transaction.connection.execute(PLATFORM_COURSES.where(platform_courses.c.id == key)).first()
     # A request for deep linking may leave out the services.
     said = {
@@ -123,8 +124,9 @@ def tie(transaction: Transaction, platform_course_id: str, course: str, choice: 
     return read_platform_course(connection, platform_course_id)
 
 
-def lock_tie(transaction: Transaction, platform_course_id: str) -> None:
-    acquire_locks(transaction.connection, [lock_number("tie", platform_course_id)])
+def lock_tie(transaction: Transaction, platform_course_id: str, *, shared: bool = False) -> None:
+    """Keep a tie as it is until the commit. Launches share the lock, so that none opens a visit behind an untying."""
+    acquire_locks(transaction.connection, [lock_number("tie", platform_course_id)], shared=shared)
 
 
 def untie(transaction: Transaction, course: str, platform_course_id: str) -> None:
@@ -132,14 +134,15 @@ def untie(transaction: Transaction, course: str, platform_course_id: str) -> Non
     connection, ours = transaction.connection, {"course": course, "platform_course": platform_course_id}
     lock_tie(transaction, platform_course_id)
     for line_item in connection.scalars(select(line_items.c.id).filter_by(**ours)).all():
-        forget_scores(transaction, course, line_item)
+        stop_sending(transaction, course, line_item)
     for learner in ["", *connection.scalars(select(subjects.c.learner).filter_by(**ours))]:
         end_visits(transaction, course, learner)
-    for table in (line_items, resource_links, subjects, ties):
+    for table in (resource_links, subjects, ties):
         connection.execute(table.delete().filter_by(**ours))
 
 
-def forget_scores(transaction: Transaction, course: str, line_item: str) -> None:
+def stop_sending(transaction: Transaction, course: str, line_item: str) -> None:
     """Stop sending to a line item, and forget what was sent."""
+    transaction.connection.execute(line_items.delete().filter_by(course=course, id=line_item))
     transaction.connection.execute(scores.delete().filter_by(course=course, line_item=line_item))
     drop_deliveries(transaction, course, SCORE, target=line_item)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from stepwell.limits import REGISTRATION_URL_SECONDS, SIGNED_IN_SECONDS
+from stepwell.limits import LOGIN_SECONDS, REGISTRATION_URL_SECONDS, SIGNED_IN_SECONDS
 from stepwell.runtime.db.sql import delete_batch
 from stepwell.runtime.db.store import Transaction
 from stepwell.runtime.service import ServiceParts
@@ -15,12 +15,16 @@ from stepwell_classroom.platforms.launch_servicer import LaunchServicer
 from stepwell_classroom.platforms.registry_servicer import RegistryServicer
 from stepwell_classroom.platforms.score_sender import send_score
 from stepwell_classroom.platforms.syncing import Syncing
-from stepwell_classroom.platforms.tables import logins, registration_urls, teacher_launches
+from stepwell_classroom.platforms.tables import registration_urls, teacher_launches, used_logins
 from stepwell_classroom.platforms.tie_servicer import TieServicer
 from stepwell_classroom.platforms.ties import SCORE
 
-# A login outlasts its use, so that a replay is refused as one.
-_KEPT_SECONDS = {logins: 3600, registration_urls: REGISTRATION_URL_SECONDS, teacher_launches: SIGNED_IN_SECONDS}
+_KEPT_SECONDS = {
+    # Until well after they have expired, by any replica's clock.
+    used_logins: 6 * LOGIN_SECONDS,
+    registration_urls: REGISTRATION_URL_SECONDS,
+    teacher_launches: SIGNED_IN_SECONDS,
+}
 _SYNCS_AT_ONCE = 2
 
 

@@ -252,6 +252,7 @@ class Client:
         self.update_platform = UnaryCall(route, platforms.UpdatePlatformRequest, platforms.UpdatePlatformResponse)
         self.delete_platform = UnaryCall(route, platforms.DeletePlatformRequest, platforms.DeletePlatformResponse, 60)
         self.list_platforms = UnaryCall(route, platforms.ListPlatformsRequest, platforms.ListPlatformsResponse)
+        self.rotate_tool_key = UnaryCall(route, platforms.RotateToolKeyRequest, platforms.RotateToolKeyResponse)
         self.list_platform_courses = UnaryCall(
             route, platforms.ListPlatformCoursesRequest, platforms.ListPlatformCoursesResponse
         )

@@ -1,11 +1,11 @@
-"""A launch: the login that leads to it, its claims, and when to refuse it."""
+"""A launch: its claims, and when to refuse it."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from stepwell.errors import InputError
-from stepwell.lti.addresses import origin_of, with_query
+from stepwell.lti.addresses import origin_of
 from stepwell.lti.documents import OBJECT, Address, Document, Id, Label, read_document
 from stepwell.lti.people import Person
 from stepwell.lti.registration import Registration
@@ -19,16 +19,6 @@ ALL_ASSIGNMENTS = "all"
 
 # How far the platform's clock may be behind, and ahead.
 _BEHIND_SECONDS, _AHEAD_SECONDS = 15, 120
-
-
-def authorization_request(
-    platform: Registration, launch_url: str, login_hint: str, message_hint: str, state: str, nonce: str
-) -> str:
-    """Return the platform's address to which a login sends the browser."""
-    fixed = {"scope": "openid", "response_type": "id_token", "response_mode": "form_post", "prompt": "none"}
-    hints = {"login_hint": login_hint} | ({"lti_message_hint": message_hint} if message_hint else {})
-    ours = {"client_id": platform.client_id, "redirect_uri": launch_url, "state": state, "nonce": nonce}
-    return with_query(platform.authorization_url, fixed | ours | hints)
 
 
 class _Context(Document):

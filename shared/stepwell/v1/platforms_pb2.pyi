@@ -444,6 +444,41 @@ class ListPlatformsResponse(_message.Message):
 Global___ListPlatformsResponse: _TypeAlias = ListPlatformsResponse  # noqa: Y015
 
 @_typing.final
+class RotateToolKeyRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateToolKeyRequest: _TypeAlias = RotateToolKeyRequest  # noqa: Y015
+
+@_typing.final
+class RotateToolKeyResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    public_key: _builtins.str
+    """The new one, as PEM."""
+    def __init__(
+        self,
+        *,
+        public_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["public_key", b"public_key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateToolKeyResponse: _TypeAlias = RotateToolKeyResponse  # noqa: Y015
+
+@_typing.final
 class ListPlatformCoursesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -6,6 +6,8 @@ from functools import partial
 
 from joserfc.jwk import RSAKey
 
+from stepwell.lti.logins import Login
+from tests.support.calls import tables_holding
 from tests.support.gateway import http_to, new_course, ok
 from tests.support.learner_pages import Page
 from tests.support.platform import (
@@ -16,6 +18,7 @@ from tests.support.platform import (
     TEACHER,
     Platform,
     TiedCourse,
+    launch_claims,
     rsa_key,
     sign,
     sit,
@@ -48,13 +51,28 @@ def test_a_launch_that_is_replayed_expired_forged_or_of_another_deployment_is_re
     assert list(course.members()) == ["Ann"]
 
 
+def test_a_login_stores_nothing_and_its_state_cannot_be_changed(course, platform, http, running):
+    form = platform.form(http)
+    assert not tables_holding(running.database_url, form["state"])
+    named, began, browser = form["state"].split("_")
+    for shift, cause in ((-1, "nonce"), (-3600, "expired"), (3600, "state is unknown")):
+        changed = form | {"state": f"{named}_{int(began) + shift}_{browser}"}
+        refused(Page(http, http.post("/lti/launch", data=changed)), cause)
+
+    # A state that is made up to fit a browser with no cookie.
+    planted = Login.begin(platform.id, "", time.time())
+    form = {"state": planted.state, "id_token": sign(launch_claims(platform.issuer, planted.nonce))}
+    headers = FROM_OUR_PAGE | {"Cookie": "stepwell-probe=1"}
+    refused(Page(http, http.post("/lti/launch", data=form, headers=headers)), "another browser")
+
+
 def test_the_administrator_can_allow_what_a_signed_launch_was_refused_for(course, platform, http):
-    elsewhere = {GRADEBOOK: {"lineitem": "http://localhost:1/item"}}
-    refused(course.launch(changes=elsewhere), "names http://localhost:1")
+    elsewhere = {GRADEBOOK: {"lineitem": f"{platform.other_origin}/item"}}
+    refused(course.launch(changes=elsewhere), f"names {platform.other_origin}")
     refused(course.launch(changes={CLAIM + "deployment_id": "2"}), "deployment")
     refused(course.launch(changes={CLAIM + "deployment_id": "3"}, signer=partial(sign, key=rsa_key("second"))), "sign")
     offered = re.findall(r'<button name="(\w+)" value="(.*?)"', http.get(f"/platforms/{platform.id}").text)
-    assert offered == [("deployments", "2"), ("sites", "http://localhost:1")]
+    assert offered == [("deployments", "2"), ("sites", platform.other_origin)]
     for name, value in offered:
         http.post(f"/platforms/{platform.id}/allow", data={name: value})
     assert course.launch(changes=elsewhere).status == 200

@@ -1,5 +1,8 @@
 """Registering a platform, by one URL and by hand."""
 
+import pytest
+from joserfc.errors import JoseError
+
 from tests.support.gateway import ok
 from tests.support.learner_pages import Page
 from tests.support.platform import CLAIM, TEACHER, TOOL
@@ -19,15 +22,15 @@ def registered(http, platform):
 
 
 def test_a_registration_url_registers_one_platform(http, stranger, running):
-    url = registration_url(http)
+    url, page = registration_url(http), f"{stranger.other_origin}/admin?page=2"
     assert follow(http, url + "x", stranger).status == 404
     assert not stranger.requests
     assert "wrong token" in follow(http, url, stranger, "stale").text
-    assert "Stepwell is registered" in follow(http, url, stranger, Referer="http://localhost:1/admin?page=2").text
+    assert "Stepwell is registered" in follow(http, url, stranger, Referer=page).text
     assert stranger.registered["redirect_uris"] == [f"{running.http}/lti/launch"]
     assert stranger.registered[TOOL]["domain"] == running.http.removeprefix("http://")
     (one,) = registered(http, stranger)
-    assert (one["deployments"], one["sites"]) == (["1"], ["http://localhost:1"])
+    assert (one["deployments"], one["sites"]) == (["1"], [stranger.other_origin])
     assert stranger.launch(http, roles=[TEACHER]).address.startswith("/lti/tie/")
     assert "has been used" in follow(http, url, stranger).text
 
@@ -91,3 +94,15 @@ def test_the_command_registers_lists_allows_and_removes(stepwell, running, http,
     assert platforms("remove", made["id"]).code == 2
     assert platforms("remove", made["id"], "--yes").code == 0
     assert not registered(http, stranger)
+
+
+def test_a_rotated_key_is_the_only_one_published_and_signs_at_once(stepwell, running, http, course, platform):
+    def link():
+        return course.teacher(link=None).press("Link it", assignment="").form("Continue")[1]["JWT"]
+
+    old = link()
+    printed = stepwell("platforms", "rotate-key", "--server", running.server).out
+    assert ok(http.get("/v1/platforms"))["public_key"] in printed
+    assert platform.verified(link())
+    with pytest.raises(JoseError):
+        platform.verified(old)

@@ -93,6 +93,17 @@ def test_grades_from_before_a_column_was_known_reach_it(course, platform, http):
     assert len(course.ties()["line_items"]) == 2
 
 
+def test_a_column_that_is_given_to_another_assignment_loses_the_marks_of_the_first(course, platform):
+    first, second = course.quiz(), course.quiz("Second")
+    for user in ("ann", "bob"):
+        sit(course.launch(user, assignment=first), True, True)
+    arrived(course, first, 2)
+    sit(course.launch(assignment=second, link="2"), False, False)
+    arrived(course, second, link="2")
+    course.teacher(assignment=second)
+    until(lambda: platform.marks() == {"ann": course.grades(second)["ann"], "bob": None}, 30)
+
+
 def test_a_link_that_comes_with_no_column_is_given_one(course, platform):
     quiz, bare = course.quiz(), {GRADEBOOK: {"lineitems": f"{platform.issuer}/c1/lineitems?type_id=1"}}
     course.teacher(changes=bare, link="menu").press("Link it", assignment="")

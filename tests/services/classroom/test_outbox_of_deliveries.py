@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+import httpx2
 import pytest
 
 from stepwell.runtime.db.startup import open_database
@@ -16,6 +17,7 @@ from stepwell.v1.deliveries_pb2 import DELIVERY_STATE_PENDING as PENDING
 from stepwell_classroom.deliveries import claims, dispatcher, upkeep
 from stepwell_classroom.deliveries.claims import LEASE_SECONDS, Outcome
 from stepwell_classroom.deliveries.dispatcher import Dispatcher
+from stepwell_classroom.deliveries.http import check_status
 from stepwell_classroom.deliveries.outbox import REPORTS, Delivery, DeliveryFailed, enqueue_all, matching, report_of
 from stepwell_classroom.service import SERVICE
 from tests.support.calls import eventually, unique
@@ -170,6 +172,18 @@ async def test_replicas_send_each_delivery_once_and_several_at_a_time(outbox):
         await outbox.wait_until_delivered()
     assert sorted(sent) == sorted(learners)
     assert 2 < most <= 2 * dispatcher.MOST_FOR_A_TARGET
+
+
+async def test_messages_that_a_target_turns_down_hold_up_none_of_its_others(outbox):
+    async def send(delivery):
+        check_status(httpx2.Response(200 if delivery.learner == "ann" else 422))
+
+    # As an outage, these would take a quarter of an hour.
+    await outbox.queue(now() - START - 1, learners=[f"gone-{n}" for n in range(100)])
+    await outbox.queue(now() - START)
+    async with outbox.dispatching(send):
+        await outbox.wait_until_delivered(learners=["ann"])
+    assert await outbox.states(learners=["gone-0"]) == [PENDING]
 
 
 async def test_targets_that_hang_fail_or_crash_hold_up_no_other(outbox):

@@ -4,6 +4,8 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from stepwell.client import Client
+from stepwell.course.content import Content
+from stepwell.course.items import Item
 from stepwell.runtime.db.startup import open_database
 from stepwell.runtime.db.store import Store
 from stepwell.runtime.messaging.topics import FINDINGS, MASTERY, TESTS, Event, EventRecord
@@ -16,7 +18,18 @@ from stepwell_classroom.deliveries.events import CONSUMERS
 from stepwell_classroom.deliveries.tables import deliveries, webhooks
 from stepwell_classroom.service import SERVICE
 from tests.support.assignments import assign, enrol, started_test
-from tests.support.calls import ARITHMETIC, edit, eventually, finish, record, refused, response, start_test, unique
+from tests.support.calls import (
+    ARITHMETIC,
+    answer,
+    edit,
+    eventually,
+    finish,
+    record,
+    refused,
+    response,
+    start_test,
+    unique,
+)
 from tests.support.receiver import receiver  # noqa: F401
 
 # ruff: noqa: F811
@@ -78,6 +91,21 @@ async def test_a_finished_test_its_correction_and_its_grade_arrive_signed(host, 
         found = await listed(client, course, subject="grade.changed", learners=["zoë"])
         assert [one.learner_name for one in found.deliveries] == ["Zoë Ng"] * 2
     assert all(is_signed(request, made.secret) for request in receiver.requests)
+
+
+async def test_a_test_whose_key_is_corrected_while_it_is_open_is_told_as_finished(client, receiver):
+    def bank(key):
+        return Content(tuple(Item(f"q{n}", text="Type 1.", answer=key) for n in range(2)))
+
+    course = (await edit(client, bank("2"))).name
+    await hook(client, course, receiver)
+    test = await answer(client, await start_test(client, course, max_items=2), reply="1")
+    await edit(client, bank("1"), course)
+    # Starting a test makes the replica learn of the revision.
+    await start_test(client, course, "another")
+    assert (await answer(client, test, reply="1")).rescorings
+    (finished,) = await receiver.wait_for("test.finished")
+    assert [one["score"] for one in finished["asked"]] == [1, 1]
 
 
 async def test_mastery_is_told_once_for_each_time_that_it_is_gained(client, course, receiver):

@@ -157,3 +157,18 @@ def remove(platform_id: PlatformId, yes: Confirmed = False, server: Server = LOC
         raise InputError("Its launches will be refused, and scores that still wait will not be sent. Add --yes.")
     with_client(server, lambda client: client.delete_platform(DeletePlatformRequest(platform_id=platform_id)))
     print_result(json, {"removed": platform_id}, f"Removed {platform_id}.")
+
+
+@platforms.command("rotate-key")
+def rotate_key(server: Server = LOCAL_SERVER, json: Json = False) -> None:
+    """Replace the key with which Stepwell signs for platforms.
+
+    Example: stepwell platforms rotate-key
+    """
+    from stepwell.client.convert.json_values import message_to_dict
+    from stepwell.v1.platforms_pb2 import RotateToolKeyRequest
+    from stepwell_cli.server_calls import with_client
+
+    made = with_client(server, lambda client: client.rotate_tool_key(RotateToolKeyRequest()))
+    said = "Replaced the key. A platform that was given the key itself, in place of the key set's URL, needs this one:"
+    print_result(json, message_to_dict(made), f"{said}\n{made.public_key.strip()}")
