@@ -191,14 +191,14 @@ class CatLifecycle:
         content = session.engine.model.content
         item = content.items[content.item_index[test.question.item]]
         response, _ = grade_answer(test, len(test.asked) + 1, item, test.question, request.answer)
-        if request.HasField("points") and request.answer.HasField("score"):
-            response.score = await score_points(self._store, session, item, request.points)
         if _is_handed_over(test, request):
             session, with_save = await self._hand_over(session, request.for_learner)
             response.learner = test.learner
         if await self.time_limits.is_overdue(test):
             events = await self._close(session, cat.STOP_REASON_TIME_LIMIT)
             return SessionChange(cat.AnswerTestResponse(), test, events, with_save=with_save)
+        if request.HasField("points") and request.answer.HasField("score"):
+            await score_points(self._store, session, item, response, request.points)
         session = await self._seen.refresh(session)
         asked = _record_answer(test, response)
         await self._advance(session)
@@ -325,7 +325,8 @@ def _stop(session: CatSession, reason: cat.StopReason.ValueType) -> None:
     del test.memory.met[:], test.memory.recency[:]
     for asked in test.asked:
         reveal_reason(asked)
-    rescore(session, marks_under_latest_keys(session))
+    if rescore(session, marks_under_latest_keys(session)):
+        test.rescorings[-1].time.CopyFrom(test.finished)
 
 
 def _record_metrics(test: cat.Test) -> None:

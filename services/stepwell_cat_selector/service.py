@@ -1,6 +1,7 @@
 """The wiring of cat-selector."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from stepwell.cat import warm_up
@@ -18,6 +19,7 @@ from stepwell.v1.cat_pb2 import DESCRIPTOR
 from stepwell_cat_selector import tables
 from stepwell_cat_selector.archiving import ARCHIVING
 from stepwell_cat_selector.exposure_counts import ExposureCounts, delete_old_counts
+from stepwell_cat_selector.full_marks import regrade_guesses
 from stepwell_cat_selector.idle_tests import IdleTests
 from stepwell_cat_selector.lacat_deliberations import LacatDeliberations, delete_old_deliberations
 from stepwell_cat_selector.lifecycle import CatLifecycle
@@ -36,11 +38,13 @@ async def build(store: Store, client: Client) -> ServiceParts:
     loader, deliberations = CatSessionLoader(courses, training, counts), LacatDeliberations(store, serving.llm)
     lifecycle = CatLifecycle(store, client, loader, counts, deliberations)
     idle, rescoring = IdleTests(store, lifecycle.expire), RescoringJobs(store, client, loader)
-    test_tasks = counts.serve, lifecycle.end_overdue_tests, idle.serve, rescoring.serve
+    regrading = partial(regrade_guesses, store, client)
+    test_tasks = counts.serve, lifecycle.end_overdue_tests, idle.serve, rescoring.serve, regrading
     old_tests = lifecycle.tests.delete_old, retention_job(tables.rescorings), retention_job(tables.moved_limits)
     test_cleanup = (
         idle.schedule,
         *old_tests,
+        retention_job(tables.guessed_scores),
         delete_old_counts,
         delete_old_shown,
         repair_job(CORRECTIONS, note_all_tests),

@@ -119,14 +119,30 @@ exposure = Table(
     Column("counted", LargeBinary, nullable=False),
 )
 
-# For items with no `points` of their own: the most that a platform has sent, where that is above 1.
-highest_points = Table(
-    "cat_highest_points",
+# What each item is out of, where a platform sends points and that is not 1: its `points`, or else the most sent.
+item_maxima = Table(
+    "cat_item_maxima",
     metadata,
     Column("course", Id, primary_key=True),
     Column("item", Id, primary_key=True),
-    Column("points", Double, nullable=False),
+    Column("maximum", Double, nullable=False),
     Column("created", Double, nullable=False),
+)
+
+# The responses whose points were divided by a maximum that nobody had stated.
+guessed_scores = Table(
+    "cat_guessed_scores",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("response", Id, primary_key=True),
+    Column("learner", Id, nullable=False),
+    Column("item", Id, nullable=False),
+    Column("points", Double, nullable=False),
+    Column("out_of", Double, nullable=False),
+    Column("created", Double, nullable=False),
+    Index("cat_guessed_scores_by_item", "course", "item", "out_of"),
+    Index("cat_guessed_scores_by_learner", "learner", "course"),
+    Index("cat_guessed_scores_by_age", "created"),
 )
 
 selectors = training_table("cat_selectors", metadata)

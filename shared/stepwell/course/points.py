@@ -10,19 +10,19 @@ _ROUNDING = 1e-6
 _SPACING = 0.006
 
 
-def score_of_points(item: Item, points: float, highest: float) -> float:
-    """Return the points as a share of the item's own `points`. Raise InputError if they are more.
+def maximum_of(item: Item, points: float, known: float) -> float:
+    """Return what the points are out of: the item's own `points`. Raise InputError if they are more.
 
-    An item with none is out of the `highest` that anybody has had for it, and at least 1. If that is above 1,
-    and the item has more evenly spaced thresholds, it is out of their number.
+    An item with none is out of its `known` maximum, or of these points if they are more. Above 1, it is out of
+    at least the number of its evenly spaced thresholds.
     """
     if item.points and points > item.points * (1 + _ROUNDING):
         raise InputError(
             f"The item {item.id!r} got {points:g} points, and its course says that it is out of {item.points:g}. "
             "Correct its points in the bank."
         )
-    most = item.points or (max(highest, even_levels(item)) if highest > 1 + _ROUNDING else 1)
-    return min(points / most, 1)
+    highest = points if points > known * (1 + _ROUNDING) else known
+    return item.points or (max(highest, even_levels(item)) if highest > 1 else highest)
 
 
 def even_levels(item: Item) -> int:

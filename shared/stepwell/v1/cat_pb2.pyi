@@ -1152,7 +1152,8 @@ class AnswerTestRequest(_message.Message):
     """With the first answer only: the test becomes this learner's. For a platform that names the learner no sooner."""
     points: _builtins.float
     """In place of the answer's score, for a platform that gives no maximum. They are out of the item's `points`, or else
-    out of the most that any test of the course has been sent for it, and at least 1.
+    out of the most that any test of the course has been sent for it, and at least 1. When that rises, the earlier
+    answers are regraded.
     """
     @_builtins.property
     def answer(self) -> _response_pb2.Answer: ...

@@ -5,6 +5,7 @@ import pytest
 from stepwell.course.content import Content
 from stepwell.course.files import read_course
 from stepwell.course.items import Item, Parameters, Threshold
+from stepwell.v1.psychometrics_pb2 import CorrectResponseRequest
 from tests.gateway.ims.tao import Session, failure, item_result, new_section
 from tests.support.calls import answer, edit, eventually, start_test
 
@@ -51,8 +52,38 @@ async def test_one_point_of_two_is_half_where_the_bank_has_the_maximum(http, cli
 
 async def test_with_no_maximum_an_item_is_out_of_the_most_that_was_sent(http, client):
     course, other = [(await edit(client, Content((Item("only"),)))).name for _ in range(2)]
-    assert scores_of(http, course, 0.5, 2, 1, 2) == [0.5, 1, 0.5, 1]
+    assert scores_of(http, course, 2, 1, 0.5, 2) == [1, 0.5, 0.25, 1]
     assert scores_of(http, other, 1) == [1]
+
+
+async def test_earlier_points_are_marked_again_when_the_maximum_shows_unless_a_teacher_has(http, client):
+    course = (await edit(client, Content((Item("only"),)))).name
+    section, tests = new_section(http, course, max_items=1), []
+
+    def send(points):
+        (session := Session(http, section)).submit(SCORE=points)
+        tests.append(f"/v1/courses/{course}/tests/{session.id}")
+
+    def asked():
+        return [http.get(address).json()["test"]["asked"][0] for address in tests]
+
+    async def become(*scores):
+        async def have():
+            return [one["score"] for one in asked()] == list(scores)
+
+        await eventually(have, 60)
+
+    for points in (1, 0, 1):
+        send(points)
+    await client.correct_response(
+        CorrectResponseRequest(course=course, response_id=asked()[2]["response_id"], score=0.9)
+    )
+    send(2)
+    await become(0.5, 0, 0.9, 1)
+    await edit(client, Content((Item("only", points=4),)), course)
+    await start_test(client, course)
+    send(3)
+    await become(0.25, 0, 0.9, 0.5, 0.75)
 
 
 async def test_a_graded_item_that_gets_points_is_out_of_its_levels(http, client):

@@ -36,7 +36,7 @@ _DELIVER_CALLS = frozenset(
 _SERVICE_CALLS = frozenset(
     {
         *("StreamContent", "StreamModel", "StreamLog", "GetMarks", "ForkCourse", "TrainSelector", "TrainPolicy"),
-        *("GetMastery", "ListLearners"),
+        *("CorrectResponse", "GetMastery", "ListLearners"),
         *("CheckTestSettings", "GetExtraTime", "MoveDeadline"),
         *("GuardDialogues", "GuardPaths", "ListGaps", "FindErasures", "TraceAnswers"),
     }
@@ -57,7 +57,7 @@ _LEARNER_CALLS = frozenset(
 _SITE_CALLS = frozenset(
     {
         *("CreateRegistrationUrl", "CreatePlatform", "UpdatePlatform", "DeletePlatform", "ListPlatforms"),
-        *("ListPlatformCourses", "GetPlatformCourse", "TiePlatformCourse"),
+        *("ListPlatformCourses", "GetPlatformCourse", "TiePlatformCourse", "RotateToolKey"),
     }
 )
 """These concern the whole installation, and need a key for all courses."""
