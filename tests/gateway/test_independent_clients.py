@@ -36,16 +36,16 @@ def test_schemathesis_finds_no_server_error_and_no_reply_against_the_document(ke
             "path_id": ok(http.post(f"{course}/paths", json=learner | {"settings": {"goals": ["add"]}}))["path"]["id"],
         }
     known = "".join(f'"path.{name}" = "{value}"\n' for name, value in names.items())
-    # A made-up address would be looked up.
-    known += f'"body.url" = "{keyed.http}"\n'
     (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{known}")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{keyed.http}/openapi.json", "--checks", CHECKS]
     command += ["--header", f"Authorization: Bearer {keyed.keys['manage-a']}", "--phases", "fuzzing", "--no-color"]
     command += ["--max-examples", "6", "--generation-deterministic"]
     ending = "^(delete_course|erase_learner|end_.*)$"
+    # Stepwell would look up and call a made-up address. Nor can this key, for one course, register a platform.
+    command += ["--exclude-operation-id", "create_webhook"]
     tested = 0
     for selection in ("--exclude-operation-id-regex", "--include-operation-id-regex"):
         done = subprocess.run([*command, selection, ending], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         tested += int(done.stdout.partition("Tested: ")[2].split()[0])
-    assert tested == len(ROUTES)
+    assert tested == len(ROUTES) - 1
