@@ -61,12 +61,16 @@ nav:
       - guides/tests.md
       - guides/practice.md
       - guides/tutor.md
+      - guides/assignments.md
+      - guides/classes.md
       - guides/simulation.md
       - guides/studies.md
       - guides/llm.md
   - Integration:
+      - integration/lti.md
       - integration/api.md
       - integration/standards.md
+      - integration/webhooks.md
       - integration/python.md
   - Operations:
       - operations/production.md

@@ -59,6 +59,14 @@ channels:
         name: stepwell.v1.RecordChanged
         traits: [{$ref: "#/components/messageTraits/cloudEvent"}]
         payload: {type: string, format: binary, description: Defined in proto/stepwell/v1/journal.proto}
+  corrections:
+    address: stepwell.corrections
+    description: Responses were corrected, imported or removed, so marks or mastery have changed with no `mastery` event.
+    messages:
+      event:
+        name: stepwell.v1.MarksCorrected
+        traits: [{$ref: "#/components/messageTraits/cloudEvent"}]
+        payload: {type: string, format: binary, description: Defined in proto/stepwell/v1/events.proto}
   sittings:
     address: stepwell.sittings
     description: A learner has started a test, or it has finished.
@@ -142,6 +150,10 @@ operations:
     action: send
     channel: {$ref: "#/channels/journal"}
     messages: [{$ref: "#/channels/journal/messages/event"}]
+  send-corrections:
+    action: send
+    channel: {$ref: "#/channels/corrections"}
+    messages: [{$ref: "#/channels/corrections/messages/event"}]
   send-sittings:
     action: send
     channel: {$ref: "#/channels/sittings"}

@@ -1,15 +1,19 @@
 """The gRPC calls of CatService."""
 
-from stepwell.cat.selectors.registry import is_trainable
+from functools import partial
+
+from stepwell.cat.selectors.registry import SELECTORS, is_trainable
 from stepwell.errors import InputError
 from stepwell.limits import BATCH, check_id, check_range
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.store import Store, now
 from stepwell.runtime.jobs.training import TrainingJobs
+from stepwell.runtime.methods import list_methods
 from stepwell.runtime.sessions.session_store import SessionChange
 from stepwell.v1 import cat_pb2 as cat
 from stepwell_cat_selector import seen_items
 from stepwell_cat_selector.lifecycle import CatLifecycle, check_settings
+from stepwell_cat_selector.rescoring.queue import rescorings_page
 from stepwell_cat_selector.sections import SectionStore
 from stepwell_cat_selector.session import CatSession, public_view
 from stepwell_cat_selector.session_loader import CatSessionLoader
@@ -58,6 +62,10 @@ class CatServicer:
             await self._courses.current(request.course)
         return cat.ListTestsResponse(tests=[await self._current_view(test) for test in tests], next_page_token=token)
 
+    async def list_rescorings(self, request: cat.ListRescoringsRequest) -> cat.ListRescoringsResponse:
+        (await self._courses.current(request.course)).item(request.item)
+        return await self._store.read(partial(rescorings_page, request))
+
     async def end_test(self, request: cat.EndTestRequest) -> cat.EndTestResponse:
         return await self._lifecycle.end(request)
 
@@ -84,6 +92,13 @@ class CatServicer:
         extra = await self._lifecycle.time_limits.extra_time((request.course, request.learner))
         return cat.GetExtraTimeResponse(extra_time=extra)
 
+    async def move_deadline(self, request: cat.MoveDeadlineRequest) -> cat.MoveDeadlineResponse:
+        test = await self._tests.get(request.course, request.test_id)
+        return await self._lifecycle.time_limits.move_deadline(request, test)
+
+    async def list_selectors(self, _: cat.ListSelectorsRequest) -> cat.ListSelectorsResponse:
+        return cat.ListSelectorsResponse(selectors=await list_methods(SELECTORS))
+
     async def train_selector(self, request: cat.TrainSelectorRequest) -> cat.TrainSelectorResponse:
         if not is_trainable(request.selector):
             raise InputError(f"The selector {request.selector!r} learns nothing, and is ready as it is.")
@@ -101,6 +116,10 @@ class CatServicer:
 
     async def delete_section(self, request: cat.DeleteSectionRequest) -> cat.DeleteSectionResponse:
         return await self._sections.delete(request)
+
+    async def check_test_settings(self, request: cat.CheckTestSettingsRequest) -> cat.CheckTestSettingsResponse:
+        await check_settings(session := await self._preview_session(request.course, request.settings))
+        return cat.CheckTestSettingsResponse(pool_size=len(session.pool))
 
     async def _preview_session(self, course: str, given: cat.TestSettings) -> CatSession:
         return await self._loader.create(cat.Test(course=course, settings=with_defaults(given)))

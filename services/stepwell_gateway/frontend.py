@@ -1,4 +1,4 @@
-"""What the gateway's four frontends have in common."""
+"""What the gateway's frontends have in common."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,15 +13,19 @@ from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.types import ASGIApp
 
 from stepwell_gateway.backend import Backend
-from stepwell_gateway.errors import HttpError
+from stepwell_gateway.errors import BadParameter, HttpError
 
 
 @dataclass(frozen=True)
 class Frontend:
-    """A group of routes. `app` declares whole paths, with ids as `{name:id}`. `error_response` formats any error."""
+    """A group of routes. `app` declares whole paths, with ids as `{name:id}`. `error_response` formats any error.
+
+    With `cross_site`, the pages of other sites may post to it.
+    """
 
     app: FastAPI
     error_response: Callable[[Request, HttpError], Response]
+    cross_site: bool = False
 
 
 class _IdConvertor(StringConvertor):
@@ -52,7 +56,7 @@ def new_app(backend: Backend, *routers: APIRouter) -> FastAPI:
     async def reraise(_: Request, error: Exception) -> Response:
         if isinstance(error, RequestValidationError):
             problem = error.errors()[0]
-            raise HttpError(400, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}.".lstrip(": "))
+            raise BadParameter(400, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}.".lstrip(": "))
         raise error
 
     app.add_exception_handler(HTTPException, reraise)

@@ -13,11 +13,12 @@ from stepwell.errors import InputError
 from stepwell.limits import PREVIEW_LENGTH, RECENT, check_range
 from stepwell.llm import Llm
 from stepwell.measurement.learner_state.mastery import MASTERED
-from stepwell.paths.registry import is_trainable
+from stepwell.paths.registry import POLICIES, is_trainable
 from stepwell.runtime.courses.cache import CourseCache
 from stepwell.runtime.db.store import Store
 from stepwell.runtime.jobs.training import TrainingJobs
 from stepwell.runtime.messaging.topics import RECOMMENDATIONS, RESPONSES
+from stepwell.runtime.methods import list_methods
 from stepwell.runtime.observability import metrics
 from stepwell.runtime.sessions.answers import grade_answer
 from stepwell.runtime.sessions.secrecy import (
@@ -64,8 +65,9 @@ class PathServicer:
         threshold = request.threshold if request.HasField("threshold") else MASTERED
         check_threshold(threshold)
         course = await self._courses.current(request.course)
-        learner = await self._mastery.read(paths.Path(course=request.course, learner=request.learner), wait_timeout())
-        return goal_list(course, learner, threshold)
+        settings = paths.PathSettings(only_tests=request.only_tests if request.HasField("only_tests") else None)
+        path = paths.Path(course=request.course, learner=request.learner, settings=settings)
+        return goal_list(course, await self._mastery.read(path, wait_timeout()), threshold)
 
     async def start_path(self, request: paths.StartPathRequest) -> paths.StartPathResponse:
         async def step() -> SessionChange[paths.StartPathResponse]:
@@ -190,6 +192,9 @@ class PathServicer:
             return SessionChange(paths.EndPathResponse(), path)
 
         return await self._paths.change(request, paths.EndPathResponse, step)
+
+    async def list_policies(self, _: paths.ListPoliciesRequest) -> paths.ListPoliciesResponse:
+        return paths.ListPoliciesResponse(policies=await list_methods(POLICIES))
 
     async def train_policy(self, request: paths.TrainPolicyRequest) -> paths.TrainPolicyResponse:
         if not is_trainable(request.policy):

@@ -1,10 +1,11 @@
-"""Listing courses, learners and responses, a page at a time."""
+"""Listing courses and responses, a page at a time."""
 
 from collections import Counter
 
 from sqlalchemy import Connection, and_, func, or_, select, tuple_
 
 from stepwell.limits import check_id
+from stepwell.measurement.learner_state.times import log_time
 from stepwell.runtime.db.sql import AnyRow
 from stepwell.runtime.transport.api_keys import ApiKey
 from stepwell.runtime.transport.pagination import fetch_page, has_prefix
@@ -26,7 +27,7 @@ def course_page(request: psy.ListCoursesRequest, key: ApiKey | None, connection:
     if request.HasField("forked_from"):
         query = query.where(courses.c.forked_from == request.forked_from)
     if key is not None:
-        starts = [has_prefix(name, pattern[:-1]) for pattern in key.courses if pattern.endswith("*")]
+        starts = [has_prefix(name, prefix) for prefix in key.prefixes]
         query = query.where(or_(name.in_(key.courses), *starts))
 
     def summary(row: AnyRow) -> psy.CourseSummary:
@@ -42,23 +43,6 @@ def course_page(request: psy.ListCoursesRequest, key: ApiKey | None, connection:
 
     found, token = fetch_page(connection, request, query, [name], summary)
     return psy.ListCoursesResponse(courses=found, next_page_token=token)
-
-
-def learner_page(request: psy.ListLearnersRequest, connection: Connection) -> psy.ListLearnersResponse:
-    catalog.get_course(connection, request.course)
-    c = learners.c
-    last = select(func.max(responses.c.time)).filter_by(course=c.course, learner=c.learner)
-    query = select(c.learner, RESPONSE_COUNT.label("responses"), last.scalar_subquery().label("time"))
-    query = query.where(c.course == request.course, RESPONSE_COUNT > 0, has_prefix(c.learner, request.prefix))
-
-    def summary(row: AnyRow) -> psy.LearnerSummary:
-        learner = psy.LearnerSummary(id=row.learner, responses=row.responses)
-        if row.time is not None:
-            learner.last_response_time.FromMicroseconds(round(row.time * 1e6))
-        return learner
-
-    found, token = fetch_page(connection, request, query, [c.learner], summary)
-    return psy.ListLearnersResponse(learners=found, next_page_token=token)
 
 
 def response_page(request: psy.ListResponsesRequest, connection: Connection) -> psy.ListResponsesResponse:
@@ -79,6 +63,7 @@ def response_page(request: psy.ListResponsesRequest, connection: Connection) -> 
         return psy.StoredResponse(
             response=queries.response_message(row),
             number=places[row.learner],
+            log_time=log_time(row.time),
             voided=row.voided,
             original_score=row.original if row.is_regraded else None,
         )

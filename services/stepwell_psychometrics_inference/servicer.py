@@ -11,7 +11,7 @@ from stepwell.course.content import Content
 from stepwell.course.images import media_type
 from stepwell.course.rich_text import with_clean_html
 from stepwell.errors import InputError
-from stepwell.limits import BATCH, RECENT, check_id, check_range
+from stepwell.limits import BATCH, PAGE_SIZE, RECENT, check_id, check_range
 from stepwell.runtime.db.batching import Batcher
 from stepwell.runtime.db.store import Store, Transaction
 from stepwell.runtime.deletion import wait_for_deletion
@@ -29,16 +29,22 @@ from stepwell_psychometrics_inference import erasure, listing
 from stepwell_psychometrics_inference.courses import catalog, image_store, model_store
 from stepwell_psychometrics_inference.courses.fit_queue import FitQueue, get_fit
 from stepwell_psychometrics_inference.courses.revision_store import stored_content, stored_revision
+from stepwell_psychometrics_inference.ingestion.held_responses import held_items
 from stepwell_psychometrics_inference.ingestion.intake import ResponseIntake
 from stepwell_psychometrics_inference.ingestion.validation import check_content
 from stepwell_psychometrics_inference.learners import estimates
 from stepwell_psychometrics_inference.learners.arrivals import Estimate, ResponseArrivals
-from stepwell_psychometrics_inference.response_log import corrections, import_records, queries
+from stepwell_psychometrics_inference.learners.dry_runs import trace_answers
+from stepwell_psychometrics_inference.learners.learner_list import LearnerList
+from stepwell_psychometrics_inference.learners.mastery_rows import mastery_rows
+from stepwell_psychometrics_inference.response_log import corrections, import_records, marks, queries
 from stepwell_psychometrics_inference.response_log.import_undo import undo_import
 from stepwell_psychometrics_inference.response_log.statistics import LogStatisticsCache
 
 _ITEMS_PER_PART = 200
 _ARRIVAL_SECONDS = 2
+_SORTING_SHARE = 0.6
+"""Of a list's time, how much may go on the figures that it is sorted by."""
 
 
 def _cleaned_content(message: course_pb2.Content) -> Content:
@@ -59,6 +65,7 @@ class PsychometricsServicer:
         )
         self._arrivals = ResponseArrivals(store)
         self._statistics = LogStatisticsCache(store)
+        self._learner_list = LearnerList(store, courses)
         self._learners: Batcher[psy.GetLearnerRequest, psy.GetLearnerResponse] = Batcher(
             lambda requests: store.read(partial(estimates.learner_replies, courses, store.service, requests))
         )
@@ -123,10 +130,21 @@ class PsychometricsServicer:
         return await self._store.read(partial(listing.course_page, request, caller_key()))
 
     async def list_learners(self, request: psy.ListLearnersRequest) -> psy.ListLearnersResponse:
-        return await self._store.read(partial(listing.learner_page, request))
+        return await self._learner_list.page(request, wait_timeout() * _SORTING_SHARE)
 
     async def list_responses(self, request: psy.ListResponsesRequest) -> psy.ListResponsesResponse:
         return await self._store.read(partial(listing.response_page, request))
+
+    async def get_marks(self, request: psy.GetMarksRequest) -> psy.GetMarksResponse:
+        check_range("number of responses", len(request.response_ids), 0, BATCH)
+        for response_id in request.response_ids:
+            check_id("response_id", response_id)
+        return await self._store.read(partial(marks.get_marks, request))
+
+    async def list_rekeyed_responses(
+        self, request: psy.ListRekeyedResponsesRequest
+    ) -> psy.ListRekeyedResponsesResponse:
+        return await self._store.database.read(partial(marks.rekeyed_page, request), apart=True)
 
     async def list_imports(self, request: psy.ListImportsRequest) -> psy.ListImportsResponse:
         return await self._store.read(partial(import_records.import_page, request))
@@ -137,7 +155,9 @@ class PsychometricsServicer:
         return reply
 
     async def get_log_statistics(self, request: GetLogStatisticsRequest) -> GetLogStatisticsResponse:
-        return await self._statistics.get(request.course)
+        statistics = await self._statistics.get(request.course)
+        statistics.held.extend(await self._store.read(partial(held_items, request.course)))
+        return statistics
 
     async def start_fit(self, request: psy.StartFitRequest) -> psy.StartFitResponse:
         def start(transaction: Transaction) -> psy.StartFitResponse:
@@ -192,6 +212,12 @@ class PsychometricsServicer:
         check_range("number of recent responses", request.recent, 0, RECENT)
         return await self._wait_until_fresh(request, partial(self._learners, request))
 
+    async def get_mastery(self, request: psy.GetMasteryRequest) -> psy.GetMasteryResponse:
+        check_range("number of learners", len(request.learners), 0, PAGE_SIZE)
+        for learner in request.learners:
+            check_id("learner", learner)
+        return await self._store.read(partial(mastery_rows, self._catalog, request))
+
     async def predict(self, request: psy.PredictRequest) -> psy.PredictResponse:
         check_range("number of pairs", len(request.pairs), 0, BATCH)
         for pair in request.pairs:
@@ -200,6 +226,9 @@ class PsychometricsServicer:
             request,
             lambda: self._store.read(lambda connection: estimates.predict_reply(self._catalog, connection, request)),
         )
+
+    async def trace_answers(self, request: psy.TraceAnswersRequest) -> psy.TraceAnswersResponse:
+        return await self._store.read(partial(trace_answers, self._catalog, request))
 
     async def _wait_until_fresh(
         self, request: psy.GetLearnerRequest | psy.PredictRequest, estimate: Callable[[], Awaitable[Estimate]]

@@ -180,6 +180,21 @@ aliases = Table(
     Index("psychometrics_aliases_of_learner", "course", "learner"),
 )
 
+# Responses to items that the course lacks, as they were sent.
+held = Table(
+    "psychometrics_held",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("id", Id, primary_key=True),
+    Column("item", Id, nullable=False),
+    Column("learner", Id, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("response", LargeBinary, nullable=False),
+    Index("psychometrics_held_by_item", "course", "item"),
+    Index("psychometrics_held_of_learner", "course", "learner"),
+)
+
 # The site whose account has this plain name. Learners of 0.1.0 have no row until a site sends their name again.
 accounts = Table(
     "psychometrics_accounts",
@@ -217,3 +232,20 @@ learners = Table(
 )
 RESPONSE_COUNT = learners.c.responses - func.coalesce(learners.c.gaps, 0)
 """How many responses a learner has, voided ones too."""
+
+# The figures by which learners are sorted. They hold for the version, revision and model beside them, and are worked
+# out again only when a list needs them.
+summaries = Table(
+    "psychometrics_summaries",
+    metadata,
+    Column("course", Id, primary_key=True),
+    Column("learner", Id, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("model", Integer, nullable=False),
+    Column("theta", Double, nullable=False),
+    Column("se", Double, nullable=False),
+    Column("mastery", Double, nullable=False),
+    Column("mastered", Integer, nullable=False),
+    Column("time", Double),
+)

@@ -20,7 +20,7 @@ def test_grpcurl_finds_the_calls_by_reflection_and_makes_one(keyed):
     with http_to(keyed, keyed.keys["all"]) as http:
         course = new_course(http).rpartition("/")[2]
     # The six services, and the archive that each of them offers.
-    assert len([name for name in grpcurl(then="list").split() if name.startswith("stepwell.v1.")]) == 7
+    assert len([name for name in grpcurl(then="list").split() if name.startswith("stepwell.v1.")]) == 8
     request = json.dumps({"course": course, "learner": "007", "request_id": "first"})
     assert json.loads(grpcurl("-d", request, then="stepwell.v1.CatService/StartTest"))["test"]["question"]["text"]
 
@@ -41,9 +41,11 @@ def test_schemathesis_finds_no_server_error_and_no_reply_against_the_document(ke
     command += ["--header", f"Authorization: Bearer {keyed.keys['manage-a']}", "--phases", "fuzzing", "--no-color"]
     command += ["--max-examples", "6", "--generation-deterministic"]
     ending = "^(delete_course|erase_learner|end_.*)$"
+    # Stepwell would look up and call a made-up address. Nor can this key, for one course, register a platform.
+    command += ["--exclude-operation-id", "create_webhook"]
     tested = 0
     for selection in ("--exclude-operation-id-regex", "--include-operation-id-regex"):
         done = subprocess.run([*command, selection, ending], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         tested += int(done.stdout.partition("Tested: ")[2].split()[0])
-    assert tested == len(ROUTES)
+    assert tested == len(ROUTES) - 1

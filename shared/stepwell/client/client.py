@@ -15,16 +15,22 @@ from stepwell.client.channels import RenewingChannel
 from stepwell.errors import InputError
 from stepwell.limits import MESSAGE_BYTES
 from stepwell.v1 import archive_pb2 as archive
+from stepwell.v1 import assignments_pb2 as assignments
 from stepwell.v1 import cat_pb2 as cat
+from stepwell.v1 import classes_pb2 as classes
+from stepwell.v1 import deliveries_pb2 as deliveries
 from stepwell.v1 import evaluator_pb2 as evaluator
 from stepwell.v1 import paths_pb2 as paths
+from stepwell.v1 import platforms_pb2 as platforms
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1 import recovery_pb2 as recovery
 from stepwell.v1 import simulator_pb2 as simulator
 from stepwell.v1 import tutor_pb2 as tutor
+from stepwell.v1 import visits_pb2 as visits
 from stepwell.v1.statistics_pb2 import GetLogStatisticsRequest, GetLogStatisticsResponse
 
-_KEY = re.compile(r"[!-~]{1,200}")
+# A key that is narrowed to a visit also holds the ids of its course and learner.
+_KEY = re.compile(r"[!-~]{1,2500}")
 _OPTIONS = (
     ("grpc.max_receive_message_length", MESSAGE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -106,6 +112,10 @@ class Client:
         self.delete_course = UnaryCall(route, psy.DeleteCourseRequest, psy.DeleteCourseResponse, 600)
         self.get_course = small_call(route, psy.GetCourseRequest, psy.GetCourseResponse)
         self.list_courses = UnaryCall(route, psy.ListCoursesRequest, psy.ListCoursesResponse)
+        self.get_marks = UnaryCall(route, psy.GetMarksRequest, psy.GetMarksResponse)
+        self.list_rekeyed_responses = UnaryCall(
+            route, psy.ListRekeyedResponsesRequest, psy.ListRekeyedResponsesResponse
+        )
         self.list_imports = UnaryCall(route, psy.ListImportsRequest, psy.ListImportsResponse)
         self.undo_import = UnaryCall(route, psy.UndoImportRequest, psy.UndoImportResponse, 600)
         self.start_fit = UnaryCall(route, psy.StartFitRequest, psy.StartFitResponse)
@@ -115,12 +125,13 @@ class Client:
         self.correct_response = UnaryCall(route, psy.CorrectResponseRequest, psy.CorrectResponseResponse)
         self.list_responses = UnaryCall(route, psy.ListResponsesRequest, psy.ListResponsesResponse)
         # A replica's first call on a course reads its whole log.
-        path = "/stepwell.v1.PsychometricsService/GetLogStatistics"
-        self.get_log_statistics = UnaryCall(route, GetLogStatisticsRequest, GetLogStatisticsResponse, 600, path)
+        self.get_log_statistics = UnaryCall(route, GetLogStatisticsRequest, GetLogStatisticsResponse, 600)
         self.list_learners = UnaryCall(route, psy.ListLearnersRequest, psy.ListLearnersResponse)
         self.get_learner = small_call(route, psy.GetLearnerRequest, psy.GetLearnerResponse)
+        self.get_mastery = UnaryCall(route, psy.GetMasteryRequest, psy.GetMasteryResponse, 60)
         self.erase_learner = UnaryCall(route, psy.EraseLearnerRequest, psy.EraseLearnerResponse, 60)
         self.predict = UnaryCall(route, psy.PredictRequest, psy.PredictResponse)
+        self.trace_answers = UnaryCall(route, psy.TraceAnswersRequest, psy.TraceAnswersResponse)
         self.stream_content = ServerStreamingCall(route, psy.StreamContentRequest, psy.StreamContentResponse, 60)
         self.stream_model = ServerStreamingCall(route, psy.StreamModelRequest, psy.StreamModelResponse, 60)
         self.stream_log = ServerStreamingCall(route, psy.StreamLogRequest, psy.StreamLogResponse, 3600)
@@ -130,13 +141,17 @@ class Client:
         self.answer_test = UnaryCall(route, cat.AnswerTestRequest, cat.AnswerTestResponse)
         self.get_test = UnaryCall(route, cat.GetTestRequest, cat.GetTestResponse)
         self.list_tests = UnaryCall(route, cat.ListTestsRequest, cat.ListTestsResponse)
+        self.list_rescorings = UnaryCall(route, cat.ListRescoringsRequest, cat.ListRescoringsResponse)
         self.end_test = UnaryCall(route, cat.EndTestRequest, cat.EndTestResponse)
         self.list_open_items = small_call(route, cat.ListOpenItemsRequest, cat.ListOpenItemsResponse)
+        self.list_selectors = UnaryCall(route, cat.ListSelectorsRequest, cat.ListSelectorsResponse)
         self.train_selector = UnaryCall(route, cat.TrainSelectorRequest, cat.TrainSelectorResponse)
         self.create_section = UnaryCall(route, cat.CreateSectionRequest, cat.CreateSectionResponse)
         self.get_section = UnaryCall(route, cat.GetSectionRequest, cat.GetSectionResponse)
         self.delete_section = UnaryCall(route, cat.DeleteSectionRequest, cat.DeleteSectionResponse)
+        self.check_test_settings = UnaryCall(route, cat.CheckTestSettingsRequest, cat.CheckTestSettingsResponse)
         self.set_extra_time = UnaryCall(route, cat.SetExtraTimeRequest, cat.SetExtraTimeResponse)
+        self.move_deadline = UnaryCall(route, cat.MoveDeadlineRequest, cat.MoveDeadlineResponse)
         self.get_extra_time = UnaryCall(route, cat.GetExtraTimeRequest, cat.GetExtraTimeResponse)
 
         route = route_to("path-recommender")
@@ -149,6 +164,7 @@ class Client:
         self.get_path = UnaryCall(route, paths.GetPathRequest, paths.GetPathResponse)
         self.list_paths = UnaryCall(route, paths.ListPathsRequest, paths.ListPathsResponse)
         self.end_path = UnaryCall(route, paths.EndPathRequest, paths.EndPathResponse)
+        self.list_policies = UnaryCall(route, paths.ListPoliciesRequest, paths.ListPoliciesResponse)
         self.train_policy = UnaryCall(route, paths.TrainPolicyRequest, paths.TrainPolicyResponse)
         self.guard_paths = small_call(route, paths.GuardPathsRequest, paths.GuardPathsResponse)
 
@@ -163,6 +179,9 @@ class Client:
 
         route = route_to("learner-simulator")
         self.start_cohort = UnaryCall(route, simulator.StartCohortRequest, simulator.StartCohortResponse, 60)
+        self.list_learner_models = UnaryCall(
+            route, simulator.ListLearnerModelsRequest, simulator.ListLearnerModelsResponse
+        )
         self.get_cohort = UnaryCall(route, simulator.GetCohortRequest, simulator.GetCohortResponse)
         self.cancel_cohort = UnaryCall(route, simulator.CancelCohortRequest, simulator.CancelCohortResponse)
         self.run_load = ServerStreamingCall(route, simulator.RunLoadRequest, simulator.RunLoadResponse, 3600)
@@ -170,6 +189,107 @@ class Client:
         route = route_to("evaluator")
         self.get_report = UnaryCall(route, evaluator.GetReportRequest, evaluator.GetReportResponse, 300)
         self.get_quality = UnaryCall(route, evaluator.GetQualityRequest, evaluator.GetQualityResponse)
+
+        route = route_to("classroom")
+        self.list_terms = UnaryCall(route, classes.ListTermsRequest, classes.ListTermsResponse)
+        self.create_term = UnaryCall(route, classes.CreateTermRequest, classes.CreateTermResponse)
+        self.rename_term = UnaryCall(route, classes.RenameTermRequest, classes.RenameTermResponse)
+        self.add_members = UnaryCall(route, classes.AddMembersRequest, classes.AddMembersResponse, 600)
+        self.update_member = UnaryCall(route, classes.UpdateMemberRequest, classes.UpdateMemberResponse)
+        self.edit_members = UnaryCall(route, classes.EditMembersRequest, classes.EditMembersResponse, 60)
+        self.get_member = UnaryCall(route, classes.GetMemberRequest, classes.GetMemberResponse)
+        self.list_members = UnaryCall(route, classes.ListMembersRequest, classes.ListMembersResponse)
+        self.list_groups = UnaryCall(route, classes.ListGroupsRequest, classes.ListGroupsResponse)
+        self.rename_group = UnaryCall(route, classes.RenameGroupRequest, classes.RenameGroupResponse, 60)
+        self.find_names = UnaryCall(route, classes.FindNamesRequest, classes.FindNamesResponse)
+        self.create_links = UnaryCall(route, classes.CreateLinksRequest, classes.CreateLinksResponse, 60)
+        self.replace_link = UnaryCall(route, classes.ReplaceLinkRequest, classes.ReplaceLinkResponse)
+        self.open_link = UnaryCall(route, classes.OpenLinkRequest, classes.OpenLinkResponse)
+        self.get_gradebook = UnaryCall(route, classes.GetGradebookRequest, classes.GetGradebookResponse)
+        self.get_grid = UnaryCall(route, classes.GetGridRequest, classes.GetGridResponse, 60)
+        self.get_class_mastery = UnaryCall(route, classes.GetClassMasteryRequest, classes.GetClassMasteryResponse, 120)
+        self.get_concept_gaps = UnaryCall(route, classes.GetConceptGapsRequest, classes.GetConceptGapsResponse, 120)
+        self.get_learner_gaps = UnaryCall(route, classes.GetLearnerGapsRequest, classes.GetLearnerGapsResponse)
+
+        self.create_assignment = UnaryCall(
+            route, assignments.CreateAssignmentRequest, assignments.CreateAssignmentResponse, 30
+        )
+        self.update_assignment = UnaryCall(
+            route, assignments.UpdateAssignmentRequest, assignments.UpdateAssignmentResponse, 30
+        )
+        self.delete_assignment = UnaryCall(
+            route, assignments.DeleteAssignmentRequest, assignments.DeleteAssignmentResponse, 30
+        )
+        self.get_assignment = UnaryCall(route, assignments.GetAssignmentRequest, assignments.GetAssignmentResponse)
+        self.list_assignments = UnaryCall(
+            route, assignments.ListAssignmentsRequest, assignments.ListAssignmentsResponse
+        )
+        self.list_grades = UnaryCall(route, assignments.ListGradesRequest, assignments.ListGradesResponse)
+        self.list_learner_assignments = UnaryCall(
+            route, assignments.ListLearnerAssignmentsRequest, assignments.ListLearnerAssignmentsResponse
+        )
+        self.get_learner_assignment = UnaryCall(
+            route, assignments.GetLearnerAssignmentRequest, assignments.GetLearnerAssignmentResponse
+        )
+        self.start_attempt = UnaryCall(route, assignments.StartAttemptRequest, assignments.StartAttemptResponse, 30)
+        self.get_attempt = UnaryCall(route, assignments.GetAttemptRequest, assignments.GetAttemptResponse)
+        self.end_attempt = UnaryCall(route, assignments.EndAttemptRequest, assignments.EndAttemptResponse)
+
+        self.list_deliveries = UnaryCall(route, deliveries.ListDeliveriesRequest, deliveries.ListDeliveriesResponse)
+        self.retry_deliveries = UnaryCall(route, deliveries.RetryDeliveriesRequest, deliveries.RetryDeliveriesResponse)
+        self.create_webhook = UnaryCall(route, deliveries.CreateWebhookRequest, deliveries.CreateWebhookResponse)
+        self.list_webhooks = UnaryCall(route, deliveries.ListWebhooksRequest, deliveries.ListWebhooksResponse)
+        self.delete_webhook = UnaryCall(route, deliveries.DeleteWebhookRequest, deliveries.DeleteWebhookResponse)
+        self.rotate_webhook_secret = UnaryCall(
+            route, deliveries.RotateWebhookSecretRequest, deliveries.RotateWebhookSecretResponse
+        )
+        self.ping_webhook = UnaryCall(route, deliveries.PingWebhookRequest, deliveries.PingWebhookResponse)
+
+        self.create_registration_url = UnaryCall(
+            route, platforms.CreateRegistrationUrlRequest, platforms.CreateRegistrationUrlResponse
+        )
+        self.create_platform = UnaryCall(route, platforms.CreatePlatformRequest, platforms.CreatePlatformResponse)
+        self.update_platform = UnaryCall(route, platforms.UpdatePlatformRequest, platforms.UpdatePlatformResponse)
+        self.delete_platform = UnaryCall(route, platforms.DeletePlatformRequest, platforms.DeletePlatformResponse, 60)
+        self.list_platforms = UnaryCall(route, platforms.ListPlatformsRequest, platforms.ListPlatformsResponse)
+        self.rotate_tool_key = UnaryCall(route, platforms.RotateToolKeyRequest, platforms.RotateToolKeyResponse)
+        self.list_platform_courses = UnaryCall(
+            route, platforms.ListPlatformCoursesRequest, platforms.ListPlatformCoursesResponse
+        )
+        self.tie_platform_course = UnaryCall(
+            route, platforms.TiePlatformCourseRequest, platforms.TiePlatformCourseResponse
+        )
+        self.get_platform_course = UnaryCall(
+            route, platforms.GetPlatformCourseRequest, platforms.GetPlatformCourseResponse
+        )
+        self.list_ties = UnaryCall(route, platforms.ListTiesRequest, platforms.ListTiesResponse)
+        self.untie_platform_course = UnaryCall(
+            route, platforms.UntiePlatformCourseRequest, platforms.UntiePlatformCourseResponse, 60
+        )
+        self.sync_platform_course = UnaryCall(
+            route, platforms.SyncPlatformCourseRequest, platforms.SyncPlatformCourseResponse
+        )
+        self.create_line_item = UnaryCall(route, platforms.CreateLineItemRequest, platforms.CreateLineItemResponse, 35)
+        self.delete_line_item = UnaryCall(route, platforms.DeleteLineItemRequest, platforms.DeleteLineItemResponse)
+        self.resend_scores = UnaryCall(route, platforms.ResendScoresRequest, platforms.ResendScoresResponse)
+        self.get_tool_keys = UnaryCall(route, platforms.GetToolKeysRequest, platforms.GetToolKeysResponse)
+        self.check_registration_url = UnaryCall(
+            route, platforms.CheckRegistrationUrlRequest, platforms.CheckRegistrationUrlResponse
+        )
+        self.register_platform = UnaryCall(
+            route, platforms.RegisterPlatformRequest, platforms.RegisterPlatformResponse, 35
+        )
+        self.start_login = UnaryCall(route, platforms.StartLoginRequest, platforms.StartLoginResponse)
+        self.accept_launch = UnaryCall(route, platforms.AcceptLaunchRequest, platforms.AcceptLaunchResponse, 35)
+        self.get_launch = UnaryCall(route, platforms.GetLaunchRequest, platforms.GetLaunchResponse)
+        self.tie_launch = UnaryCall(route, platforms.TieLaunchRequest, platforms.TieLaunchResponse)
+        self.get_link = UnaryCall(route, platforms.GetLinkRequest, platforms.GetLinkResponse)
+        self.link_assignment = UnaryCall(route, platforms.LinkAssignmentRequest, platforms.LinkAssignmentResponse)
+
+        self.get_visit = UnaryCall(route, visits.GetVisitRequest, visits.GetVisitResponse)
+        self.end_visit = UnaryCall(route, visits.EndVisitRequest, visits.EndVisitResponse)
+        self.end_sign_in = UnaryCall(route, visits.EndSignInRequest, visits.EndSignInResponse)
+        self.check_sign_in = UnaryCall(route, visits.CheckSignInRequest, visits.CheckSignInResponse)
 
         self._archives = {service: ArchiveClient(route_to(service)) for service in SERVICES}
 

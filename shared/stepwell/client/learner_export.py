@@ -25,6 +25,8 @@ async def export_learner(client: Client, course: str, learner: str) -> dict[str,
     """
     who: dict[str, Any] = {"course": course, "learner": learner}
     responses = await _list_as_json(client.list_responses, psy.ListResponsesRequest(**who), "responses")
+    for stored in responses:
+        _undo_false_date(stored)
     state = await client.get_learner(psy.GetLearnerRequest(**who, tell_erasure=True))
     rows = await _stored_rows(client, course, learner, state.erased.ToMicroseconds() / 1e6)
     if not rows:
@@ -47,6 +49,13 @@ async def export_learner(client: Client, course: str, learner: str) -> dict[str,
 
 def export_text(document: dict[str, Any]) -> str:
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+
+
+def _undo_false_date(stored: dict[str, Any]) -> None:
+    """Put a stored response's `log_time`, if it has one, in the place of its `time`, which is then no date."""
+    if (number := stored.pop("log_time", None)) is not None:
+        del stored["response"]["time"]
+        stored["response"]["log_time"] = int(number) if number == int(number) else number
 
 
 async def _stored_rows(client: Client, course: str, learner: str, erased: float) -> dict[str, list[dict[str, Any]]]:

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
 from stepwell.arrays import Floats, Indices
+from stepwell.course.frames import Tabular
 from stepwell.course.items import Item, Parameters, Threshold
 from stepwell.measurement.estimation.score_levels import ScoreLevels
 
 
 @dataclass(frozen=True, eq=False)
-class ItemParameters:
+class ItemParameters(Tabular):
     """The curves of the items `ids`: `P = c + (1 - c) / (1 + exp(-a (theta - b)))`, with ability N(0, 1).
 
     `a` is discrimination, `b` difficulty and `c` guessing, each an array in the order of `ids`. `thresholds` has an
@@ -43,6 +45,12 @@ class ItemParameters:
     def by_id(self) -> dict[str, Parameters]:
         columns = self.a.tolist(), self.b.tolist(), self.c.tolist(), self.thresholds or [()] * len(self)
         return dict(zip(self.ids, map(Parameters, *columns), strict=True))
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return the columns `item`, `a`, `b` and `c`, and with graded items also `b1`, `score1` and so on."""
+        from stepwell.course.files.result_tables import parameter_table
+
+        return parameter_table(self.by_id())
 
     def take(self, items: Indices) -> "ItemParameters":
         chosen = items.tolist()
@@ -100,6 +108,14 @@ class ItemParameters:
         around = np.concatenate([np.ones_like(passing[..., :1]), passing, np.zeros_like(passing[..., :1])], axis=-1)
         graded = (passing * (1 - passing) * (around[..., :-2] - around[..., 2:])).sum(axis=-1)
         return np.asarray(a**2 * np.where(self.levels.graded[items], graded, plain))
+
+    def score_moments(self, theta: Floats, items: Indices) -> tuple[Floats, Floats]:
+        """Return the mean and the variance of the score, with guessing and partial credit."""
+        c, used = self.c[items, None], self.levels.used[items]
+        passing = (c + (1 - c) * self._threshold_probabilities(theta, items)) * used
+        scores = np.where(used, self.levels.scores[items], 0)
+        mean, square = ((passing * np.diff(powers, prepend=0)).sum(axis=-1) for powers in (scores, scores**2))
+        return mean, square - mean**2
 
     def simulate_scores(self, theta: Floats, items: Indices, luck: Floats) -> Floats:
         """Return simulated scores, given a uniform draw for each. An answer is right if `luck < probability`."""

@@ -103,9 +103,22 @@ class Settings(BaseSettings):
         description="Encrypts OAuth tokens and the console's cookies, and changing it ends them all. Give every "
         "replica the same 32 or more random characters. By default it is new at each start.",
     )
+    public_url: str = Field(
+        "",
+        pattern=r"^(https?://[\w.:\[\]-]+/?)?$",
+        description="Where browsers and platforms reach the gateway, such as `https://stepwell.example.edu`. By "
+        "default, the address that each request came to.",
+    )
     xapi_verbs: str = Field(
         "answered,evaluated",
         description="The verbs of the xAPI statements that count as responses, separated by commas.",
+    )
+
+    # The classroom.
+    webhook_hosts: str = Field(
+        "",
+        description="Host names, addresses and networks that any course's webhooks may call, also by plain HTTP, such "
+        "as `lms.internal,10.2.0.0/16`. Beyond these, a webhook reaches only public addresses, by HTTPS.",
     )
 
     # Refits and retention.

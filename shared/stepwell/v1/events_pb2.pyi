@@ -65,6 +65,39 @@ class ResponseTraced(_message.Message):
 Global___ResponseTraced: _TypeAlias = ResponseTraced  # noqa: Y015
 
 @_typing.final
+class MarksCorrected(_message.Message):
+    """Topic `corrections`: responses were corrected, imported or removed, so marks or mastery have changed with no
+    `mastery` event. ListResponses has them as they are now.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    RESPONSE_IDS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    learner: _builtins.str
+    """Empty if they may be anybody's."""
+    @_builtins.property
+    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only answers that were given in tests are named: those that were voided, restored or given another mark."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        response_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learner", b"learner", "response_ids", b"response_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarksCorrected: _TypeAlias = MarksCorrected  # noqa: Y015
+
+@_typing.final
 class CourseChanged(_message.Message):
     """Topic `courses`: a course has new content or a new model, or is gone."""
 

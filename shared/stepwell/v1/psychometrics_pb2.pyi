@@ -84,6 +84,35 @@ REFUSAL_CAUSE_FUTURE_TIME: RefusalCause.ValueType  # 5
 """It is dated more than a day ahead."""
 Global___RefusalCause: _TypeAlias = RefusalCause  # noqa: Y015
 
+class _LearnerOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LearnerOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LearnerOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LEARNER_ORDER_UNSPECIFIED: _LearnerOrder.ValueType  # 0
+    """By id."""
+    LEARNER_ORDER_ABILITY: _LearnerOrder.ValueType  # 1
+    LEARNER_ORDER_MASTERY: _LearnerOrder.ValueType  # 2
+    LEARNER_ORDER_RESPONSES: _LearnerOrder.ValueType  # 3
+    LEARNER_ORDER_LAST_RESPONSE: _LearnerOrder.ValueType  # 4
+    """Learners whose responses have no times come before all others."""
+
+class LearnerOrder(_LearnerOrder, metaclass=_LearnerOrderEnumTypeWrapper):
+    """To sort by ability, mastery or last response, Stepwell stores those figures for each learner, with the version of the
+    learner's record and the model that they came from. A response costs nothing more for that: the list itself works out
+    again the figures that are out of date, which after a refit is all of them.
+    """
+
+LEARNER_ORDER_UNSPECIFIED: LearnerOrder.ValueType  # 0
+"""By id."""
+LEARNER_ORDER_ABILITY: LearnerOrder.ValueType  # 1
+LEARNER_ORDER_MASTERY: LearnerOrder.ValueType  # 2
+LEARNER_ORDER_RESPONSES: LearnerOrder.ValueType  # 3
+LEARNER_ORDER_LAST_RESPONSE: LearnerOrder.ValueType  # 4
+"""Learners whose responses have no times come before all others."""
+Global___LearnerOrder: _TypeAlias = LearnerOrder  # noqa: Y015
+
 @_typing.final
 class EditCourseRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -772,6 +801,7 @@ class RecordResponsesRequest(_message.Message):
     VOID_LIVE_ONLY_FIELD_NUMBER: _builtins.int
     PART_OF_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    HOLD_UNKNOWN_ITEMS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     request_id: _builtins.str
     history: _builtins.bool
@@ -784,6 +814,8 @@ class RecordResponsesRequest(_message.Message):
     """Also ignores the ids of imported history. It always holds for a key without the role manage."""
     dry_run: _builtins.bool
     """Only for history: stores nothing, and replies as if it had."""
+    hold_unknown_items: _builtins.bool
+    """A response to an item that the course lacks is held, and recorded once it has the item. Not for history."""
     @_builtins.property
     def responses(self) -> _containers.RepeatedCompositeFieldContainer[_response_pb2.Response]:
         """They count in order of time, and those with no time in the order given. One with no id gets one made from the
@@ -817,10 +849,11 @@ class RecordResponsesRequest(_message.Message):
         void_live_only: _builtins.bool = ...,
         part_of: Global___ImportLabel | None = ...,
         dry_run: _builtins.bool = ...,
+        hold_unknown_items: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["part_of", b"part_of"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_or_none", b"all_or_none", "course", b"course", "dry_run", b"dry_run", "history", b"history", "part_of", b"part_of", "request_id", b"request_id", "responses", b"responses", "void_ids", b"void_ids", "void_live_only", b"void_live_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_or_none", b"all_or_none", "course", b"course", "dry_run", b"dry_run", "history", b"history", "hold_unknown_items", b"hold_unknown_items", "part_of", b"part_of", "request_id", b"request_id", "responses", b"responses", "void_ids", b"void_ids", "void_live_only", b"void_live_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -836,6 +869,7 @@ class RecordResponsesResponse(_message.Message):
     RESPONSE_IDS_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
     duplicates: _builtins.int
     """Responses that were stored before."""
@@ -851,6 +885,10 @@ class RecordResponsesResponse(_message.Message):
     def corrected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The places in the request, from 0, of the responses that corrected stored ones."""
 
+    @_builtins.property
+    def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places of those that are held for their items."""
+
     def __init__(
         self,
         *,
@@ -860,10 +898,11 @@ class RecordResponsesResponse(_message.Message):
         response_ids: _abc.Iterable[_builtins.str] | None = ...,
         voided: _builtins.int = ...,
         corrected: _abc.Iterable[_builtins.int] | None = ...,
+        held: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "duplicates", b"duplicates", "refused", b"refused", "response_ids", b"response_ids", "stored", b"stored", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "duplicates", b"duplicates", "held", b"held", "refused", b"refused", "response_ids", b"response_ids", "stored", b"stored", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1189,11 +1228,14 @@ class StoredResponse(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     ORIGINAL_SCORE_FIELD_NUMBER: _builtins.int
+    LOG_TIME_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Its place among the learner's responses, in order of time, from 1."""
     voided: _builtins.bool
     original_score: _builtins.float
     """If it has been regraded: the score that it came with."""
+    log_time: _builtins.float
+    """If the response's `time` is before 1990, and so no date: the log's order number, or its count of seconds."""
     @_builtins.property
     def response(self) -> _response_pb2.Response:
         """With any regrade applied."""
@@ -1205,16 +1247,179 @@ class StoredResponse(_message.Message):
         number: _builtins.int = ...,
         voided: _builtins.bool = ...,
         original_score: _builtins.float | None = ...,
+        log_time: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_original_score", b"_original_score", "original_score", b"original_score", "response", b"response"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_time", b"_log_time", "_original_score", b"_original_score", "log_time", b"log_time", "original_score", b"original_score", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_original_score", b"_original_score", "number", b"number", "original_score", b"original_score", "response", b"response", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_time", b"_log_time", "_original_score", b"_original_score", "log_time", b"log_time", "number", b"number", "original_score", b"original_score", "response", b"response", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__log_time: _TypeAlias = _typing.Literal["log_time"]  # noqa: Y015
+    _WhichOneofArgType__log_time: _TypeAlias = _typing.Literal["_log_time", b"_log_time"]  # noqa: Y015
     _WhichOneofReturnType__original_score: _TypeAlias = _typing.Literal["original_score"]  # noqa: Y015
     _WhichOneofArgType__original_score: _TypeAlias = _typing.Literal["_original_score", b"_original_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_time) -> _WhichOneofReturnType__log_time | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__original_score) -> _WhichOneofReturnType__original_score | None: ...
 
 Global___StoredResponse: _TypeAlias = StoredResponse  # noqa: Y015
+
+@_typing.final
+class GetMarksRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    RESPONSE_IDS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def response_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        response_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "response_ids", b"response_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMarksRequest: _TypeAlias = GetMarksRequest  # noqa: Y015
+
+@_typing.final
+class GetMarksResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    REGRADING_FIELD_NUMBER: _builtins.int
+    regrading: _builtins.bool
+    """A key was corrected, and some stored replies have yet to be graded again."""
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResponseMark]: ...
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[Global___ResponseMark] | None = ...,
+        regrading: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks", "regrading", b"regrading"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMarksResponse: _TypeAlias = GetMarksResponse  # noqa: Y015
+
+@_typing.final
+class ResponseMark(_message.Message):
+    """A response's mark, with every correction applied."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_ID_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    ORIGINAL_SCORE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    BY_HAND_FIELD_NUMBER: _builtins.int
+    REKEYED_FIELD_NUMBER: _builtins.int
+    response_id: _builtins.str
+    learner: _builtins.str
+    step: _builtins.int
+    reply: _builtins.str
+    score: _builtins.float
+    original_score: _builtins.float
+    """The score that it came with, or that an import has given it since."""
+    outcome: _response_pb2.Outcome.ValueType
+    voided: _builtins.bool
+    by_hand: _builtins.bool
+    """The score is from CorrectResponse, or else from a corrected key."""
+    rekeyed: _builtins.bool
+    def __init__(
+        self,
+        *,
+        response_id: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        step: _builtins.int = ...,
+        reply: _builtins.str = ...,
+        score: _builtins.float = ...,
+        original_score: _builtins.float = ...,
+        outcome: _response_pb2.Outcome.ValueType = ...,
+        voided: _builtins.bool = ...,
+        by_hand: _builtins.bool = ...,
+        rekeyed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_hand", b"by_hand", "learner", b"learner", "original_score", b"original_score", "outcome", b"outcome", "rekeyed", b"rekeyed", "reply", b"reply", "response_id", b"response_id", "score", b"score", "step", b"step", "voided", b"voided"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResponseMark: _TypeAlias = ResponseMark  # noqa: Y015
+
+@_typing.final
+class ListRekeyedResponsesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    item: _builtins.str
+    page_size: _builtins.int
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        item: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "item", b"item", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRekeyedResponsesRequest: _TypeAlias = ListRekeyedResponsesRequest  # noqa: Y015
+
+@_typing.final
+class ListRekeyedResponsesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    RAISED_FIELD_NUMBER: _builtins.int
+    LOWERED_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    raised: _builtins.int
+    """Of all the pages: how many scores rose, and how many fell."""
+    lowered: _builtins.int
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResponseMark]: ...
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[Global___ResponseMark] | None = ...,
+        next_page_token: _builtins.str = ...,
+        raised: _builtins.int = ...,
+        lowered: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lowered", b"lowered", "marks", b"marks", "next_page_token", b"next_page_token", "raised", b"raised"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRekeyedResponsesResponse: _TypeAlias = ListRekeyedResponsesResponse  # noqa: Y015
 
 @_typing.final
 class ListLearnersRequest(_message.Message):
@@ -1224,11 +1429,27 @@ class ListLearnersRequest(_message.Message):
     PREFIX_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    ESTIMATES_FIELD_NUMBER: _builtins.int
+    ALSO_FOUND_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     prefix: _builtins.str
     """Only ids that start with this."""
     page_size: _builtins.int
     page_token: _builtins.str
+    search: _builtins.str
+    """Only ids that hold this anywhere, in capitals or small letters."""
+    order: Global___LearnerOrder.ValueType
+    """The lowest first, and ties by id. `descending` reverses the whole list."""
+    descending: _builtins.bool
+    estimates: _builtins.bool
+    """Gives each learner's `ability`, `mastery` and `concepts_mastered`, as an order by ability or mastery always does."""
+    @_builtins.property
+    def also_found(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `search`: at most 10,000 ids that count as found too, such as those that FindNames gives for it."""
+
     def __init__(
         self,
         *,
@@ -1236,10 +1457,15 @@ class ListLearnersRequest(_message.Message):
         prefix: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        search: _builtins.str = ...,
+        order: Global___LearnerOrder.ValueType = ...,
+        descending: _builtins.bool = ...,
+        estimates: _builtins.bool = ...,
+        also_found: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_found", b"also_found", "course", b"course", "descending", b"descending", "estimates", b"estimates", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1251,7 +1477,12 @@ class ListLearnersResponse(_message.Message):
 
     LEARNERS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
+    unsorted: _builtins.int
+    """How many learners may be out of place, as their stored figures could not be brought up to date within the deadline.
+    Ask again, and the work goes on from there. The figures in `learners` are up to date in any case.
+    """
     @_builtins.property
     def learners(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnerSummary]: ...
     def __init__(
@@ -1259,10 +1490,11 @@ class ListLearnersResponse(_message.Message):
         *,
         learners: _abc.Iterable[Global___LearnerSummary] | None = ...,
         next_page_token: _builtins.str = ...,
+        unsorted: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["learners", b"learners", "next_page_token", b"next_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learners", b"learners", "next_page_token", b"next_page_token", "unsorted", b"unsorted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1275,12 +1507,25 @@ class LearnerSummary(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     RESPONSES_FIELD_NUMBER: _builtins.int
     LAST_RESPONSE_TIME_FIELD_NUMBER: _builtins.int
+    ABILITY_FIELD_NUMBER: _builtins.int
+    MASTERY_FIELD_NUMBER: _builtins.int
+    CONCEPTS_MASTERED_FIELD_NUMBER: _builtins.int
+    LAST_LOG_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     responses: _builtins.int
     """Voided ones count too."""
+    mastery: _builtins.float
+    """The mean of the learner's mastery over all the course's concepts, from 0 to 1. One with no answers counts as 0."""
+    concepts_mastered: _builtins.int
+    last_log_time: _builtins.float
+    """If `last_response_time` is before 1990: the log's order number, or its count of seconds."""
     @_builtins.property
     def last_response_time(self) -> _timestamp_pb2.Timestamp:
-        """The time of the latest response, if any has a time."""
+        """The time of the latest response, if any has a time. It is no date if `last_log_time` is set."""
+
+    @_builtins.property
+    def ability(self) -> _course_pb2.Ability:
+        """As GetLearner gives it."""
 
     def __init__(
         self,
@@ -1288,12 +1533,27 @@ class LearnerSummary(_message.Message):
         id: _builtins.str = ...,
         responses: _builtins.int = ...,
         last_response_time: _timestamp_pb2.Timestamp | None = ...,
+        ability: _course_pb2.Ability | None = ...,
+        mastery: _builtins.float | None = ...,
+        concepts_mastered: _builtins.int | None = ...,
+        last_log_time: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["last_response_time", b"last_response_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_last_log_time", b"_last_log_time", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "last_log_time", b"last_log_time", "last_response_time", b"last_response_time", "mastery", b"mastery"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "last_response_time", b"last_response_time", "responses", b"responses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered", "_last_log_time", b"_last_log_time", "_mastery", b"_mastery", "ability", b"ability", "concepts_mastered", b"concepts_mastered", "id", b"id", "last_log_time", b"last_log_time", "last_response_time", b"last_response_time", "mastery", b"mastery", "responses", b"responses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__concepts_mastered: _TypeAlias = _typing.Literal["concepts_mastered"]  # noqa: Y015
+    _WhichOneofArgType__concepts_mastered: _TypeAlias = _typing.Literal["_concepts_mastered", b"_concepts_mastered"]  # noqa: Y015
+    _WhichOneofReturnType__last_log_time: _TypeAlias = _typing.Literal["last_log_time"]  # noqa: Y015
+    _WhichOneofArgType__last_log_time: _TypeAlias = _typing.Literal["_last_log_time", b"_last_log_time"]  # noqa: Y015
+    _WhichOneofReturnType__mastery: _TypeAlias = _typing.Literal["mastery"]  # noqa: Y015
+    _WhichOneofArgType__mastery: _TypeAlias = _typing.Literal["_mastery", b"_mastery"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__concepts_mastered) -> _WhichOneofReturnType__concepts_mastered | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_log_time) -> _WhichOneofReturnType__last_log_time | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mastery) -> _WhichOneofReturnType__mastery | None: ...
 
 Global___LearnerSummary: _TypeAlias = LearnerSummary  # noqa: Y015
 
@@ -1310,6 +1570,7 @@ class GetLearnerRequest(_message.Message):
     LIST_SEEN_FIELD_NUMBER: _builtins.int
     TELL_ERASURE_FIELD_NUMBER: _builtins.int
     AT_FIELD_NUMBER: _builtins.int
+    ONLY_TESTS_FIELD_NUMBER: _builtins.int
     course: _builtins.str
     learner: _builtins.str
     mastery_only: _builtins.bool
@@ -1330,6 +1591,10 @@ class GetLearnerRequest(_message.Message):
     def at(self) -> _timestamp_pb2.Timestamp:
         """The time for which `chance` and `due` are given. By default, now."""
 
+    @_builtins.property
+    def only_tests(self) -> _response_pb2.ReleasedTests:
+        """If present, `mastery` and `due` leave out the answers in all other tests. That takes a read of the learner's log."""
+
     def __init__(
         self,
         *,
@@ -1342,10 +1607,11 @@ class GetLearnerRequest(_message.Message):
         list_seen: _builtins.bool = ...,
         tell_erasure: _builtins.bool = ...,
         at: _timestamp_pb2.Timestamp | None = ...,
+        only_tests: _response_pb2.ReleasedTests | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "only_tests", b"only_tests"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "at", b"at", "course", b"course", "learner", b"learner", "list_items", b"list_items", "list_seen", b"list_seen", "mastery_only", b"mastery_only", "recent", b"recent", "tell_erasure", b"tell_erasure"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "at", b"at", "course", b"course", "learner", b"learner", "list_items", b"list_items", "list_seen", b"list_seen", "mastery_only", b"mastery_only", "only_tests", b"only_tests", "recent", b"recent", "tell_erasure", b"tell_erasure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1419,6 +1685,57 @@ class GetLearnerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetLearnerResponse: _TypeAlias = GetLearnerResponse  # noqa: Y015
+
+@_typing.final
+class GetMasteryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    LEARNERS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def learners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        learners: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "learners", b"learners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMasteryRequest: _TypeAlias = GetMasteryRequest  # noqa: Y015
+
+@_typing.final
+class GetMasteryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that have an item, with each after its prerequisites."""
+
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.MasteryRow]:
+        """One for each learner of the request."""
+
+    def __init__(
+        self,
+        *,
+        concepts: _abc.Iterable[_builtins.str] | None = ...,
+        rows: _abc.Iterable[_course_pb2.MasteryRow] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMasteryResponse: _TypeAlias = GetMasteryResponse  # noqa: Y015
 
 @_typing.final
 class EraseLearnerRequest(_message.Message):
@@ -1545,6 +1862,54 @@ class PredictResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PredictResponse: _TypeAlias = PredictResponse  # noqa: Y015
+
+@_typing.final
+class TraceAnswersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COURSE_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    course: _builtins.str
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[_response_pb2.Response]:
+        """The item and the score of each, in order."""
+
+    def __init__(
+        self,
+        *,
+        course: _builtins.str = ...,
+        answers: _abc.Iterable[_response_pb2.Response] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "course", b"course"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TraceAnswersRequest: _TypeAlias = TraceAnswersRequest  # noqa: Y015
+
+@_typing.final
+class TraceAnswersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MASTERY_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    model: _builtins.int
+    @_builtins.property
+    def mastery(self) -> _containers.RepeatedCompositeFieldContainer[_course_pb2.Mastery]: ...
+    def __init__(
+        self,
+        *,
+        mastery: _abc.Iterable[_course_pb2.Mastery] | None = ...,
+        model: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mastery", b"mastery", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TraceAnswersResponse: _TypeAlias = TraceAnswersResponse  # noqa: Y015
 
 @_typing.final
 class StreamContentRequest(_message.Message):

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Parameters, Step
-from stepwell_gateway.console.rendering.wording import flags_to_form_labels
+from stepwell_gateway.console.rendering.page_words import in_page_words
+from tests.support.accessibility import findings
 from tests.support.browser import PHONE, overflow, press, tab_to
 from tests.support.calls import unique
 from tests.support.gateway import http_to, new_course, ok
@@ -59,12 +60,12 @@ def test_moodles_report_is_uploaded_understood_and_imported(page, data):
     ],
 )
 def test_a_note_names_the_forms_choices_and_not_flags(note, shown):
-    assert flags_to_form_labels(note) == shown
+    assert in_page_words(note) == shown
 
 
 def test_a_test_is_taken_by_keyboard_with_a_reason_for_each_question(page, http):
     course = pages_of(http)
-    page.goto(f"{course}/tests")
+    page.goto(f"{course}/tests?learner=007")
     tab_to(page, page.get_by_label("Questions"))
     page.keyboard.type("3")
     press(page)
@@ -83,7 +84,8 @@ def test_practice_goes_on_until_the_goal_is_mastered(page, http):
     while page.inner_text("h1").startswith("Exercise"):
         expect(page.get_by_role("heading", name="Why this exercise")).to_be_visible()
         typed(page, "Your answer", page.inner_text("#stem").strip().removeprefix("Type ").rstrip("."), "Answer")
-    assert [path["end"] for path in ok(http.get(f"/v1{course}/paths"))["paths"]] == ["PATH_END_GOALS_MASTERED"]
+    expect(page.locator("h1")).to_contain_text("mastered")
+    assert ok(http.get(f"/v1{course}/responses"))["responses"] == []
 
 
 def test_the_tutor_hints_and_shows_maths_as_mathml(page, http):
@@ -106,6 +108,12 @@ def test_a_cohort_is_started_watched_and_reported(page, http):
     typed(page, "Learners", "3", "Start the cohort")
     click(page, page.get_by_role("link", name="Read the report"))
     expect(page.locator("body")).to_contain_text("3 simulated learners")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download this report").click()
+    saved = download.value.path().read_text()
+    assert ("3 simulated learners" in saved, '="/' in saved) == (True, False)
+    click(page, page.get_by_role("link", name="Back to the cohort"))
+    expect(page.get_by_role("link", name="Read the report")).to_be_visible()
 
 
 def test_markup_shows_as_text_and_every_page_fits_a_phone(running, browse, http):
@@ -181,8 +189,17 @@ def test_a_key_signs_in_and_a_learner_is_exported_and_erased(keyed, browse):
         assert ok(http.get(f"/v1{course}/responses"))["responses"] == []
 
 
-def test_the_sections_take_two_rows_on_a_phone(running, browse, http):
+def test_axe_finds_nothing_on_the_pages_that_list_learners_and_start_sessions(page, http):
+    course = pages_of(http)
+    ok(http.post(f"/v1{course}/responses", json={"responses": [{"learner": "007", "item": "add-1", "score": 1}]}))
+    for place in ("learners?sort=ability", "paths?learner=007", "dialogues"):
+        page.goto(f"{course}/{place}")
+        assert findings(page) == [], place
+
+
+def test_on_a_phone_the_menu_takes_one_row_and_shows_the_current_page(running, browse, http):
     page = browse(running.http, **PHONE)
-    page.goto(pages_of(http))
+    page.goto(pages_of(http) + "/cohorts")
     links = page.locator(".sections a").evaluate_all("as => as.map(a => [a.offsetTop, a.scrollWidth - a.clientWidth])")
-    assert (len({top for top, _ in links}), max(cut for _, cut in links), overflow(page)) == (2, 0, 0)
+    assert (len({top for top, _ in links}), max(cut for _, cut in links), overflow(page)) == (1, 0, 0)
+    expect(page.locator(".sections [aria-current]")).to_be_in_viewport(ratio=1)

@@ -2,6 +2,9 @@
 
 A step is worked out outside any transaction, and saved only if the session's version has not changed meanwhile. So a
 slow step holds no lock, and any replica can serve any session.
+
+A session with no learner is a dry run. Nothing but the session itself is saved of it, it is in no list, and it is soon
+deleted.
 """
 
 import secrets
@@ -27,8 +30,10 @@ from stepwell.runtime.messaging.topics import Topic
 from stepwell.runtime.sessions.step_log import SessionMessage, StepLog, StoredSession, encode_step, is_finished
 from stepwell.runtime.settings import Settings
 from stepwell.runtime.transport import idempotency
+from stepwell.runtime.transport.access_control import check_own
 from stepwell.runtime.transport.idempotency import ChangeRequest, IdempotencyKey
 from stepwell.runtime.transport.pagination import fetch_page
+from stepwell.runtime.transport.rpc import caller_key
 from stepwell.v1.cat_pb2 import ListTestsRequest
 from stepwell.v1.paths_pb2 import ListPathsRequest
 from stepwell.v1.response_pb2 import Response
@@ -125,12 +130,14 @@ class SessionStore(Generic[SessionMessage]):
     async def get(self, course: str, session_id: str) -> SessionMessage:
         session, _, changed, base = await self._load((course, session_id))
         self._remember(session, changed, base)
+        check_own(caller_key(), session.learner)
         return self._copy(session)
 
     async def at_version(self, course: str, session_id: str, version: int) -> SessionMessage:
         """Return a session. Raise NOT_FOUND if there is none, and ABORTED if it is at another version."""
         # Saving checks the version again, so one that this replica knows needs no read.
         if (known := self._known.get((course, session_id))) and known.version == version:
+            check_own(caller_key(), known.session.learner)
             return self._copy(known.session)
         session = await self.get(course, session_id)
         if session.version != version:
@@ -138,7 +145,7 @@ class SessionStore(Generic[SessionMessage]):
         return session
 
     async def of_learner(self, course: str, learner: str, *, only_open: bool = False) -> list[SessionMessage]:
-        return await self._load_theirs[only_open]((course, learner))
+        return await self._load_theirs[only_open]((course, learner)) if learner else []
 
     def read_theirs(
         self, learners: Sequence[_Key], connection: Connection, *, only_open: bool = False
@@ -155,7 +162,7 @@ class SessionStore(Generic[SessionMessage]):
         """Return a page of a course's or a learner's sessions, the newest first, and the next page's token."""
         c = self._table.c
         query = select(c.created, c.id).filter_by(course=request.course)
-        query = query.filter_by(learner=request.learner) if request.learner else query
+        query = query.filter_by(learner=request.learner) if request.learner else query.where(c.learner != "")
 
         def read(connection: Connection) -> tuple[list[SessionMessage], str]:
             def entry(row: Any) -> SessionMessage:
@@ -188,10 +195,9 @@ class SessionStore(Generic[SessionMessage]):
     def expiry_job(
         self,
         end: Callable[[SessionMessage], Sequence[Publication]],
-        spared: Callable[[SessionMessage], bool] = lambda _: False,
         idle_seconds: Callable[[Settings], float] = lambda settings: 3600 * settings.idle_hours,
     ) -> CleanupJob:
-        """Return the cleanup job that ends idle sessions not `spared`. `end` expires one and returns its events."""
+        """Return the cleanup job that ends idle sessions. `end` expires one and returns its events."""
         c = self._table.c
 
         def expire(transaction: Transaction, settings: Settings) -> bool:
@@ -200,22 +206,21 @@ class SessionStore(Generic[SessionMessage]):
             rows = transaction.connection.execute(idle.limit(_EXPIRY_BATCH).with_for_update(skip_locked=True)).all()
             saves = []
             for session, *_ in self._log.by_ids(transaction.connection, map(tuple, rows)):
-                if spared(session):
-                    touch = self._table.update().filter_by(course=session.course, id=session.id)
-                    transaction.connection.execute(touch.values(changed=transaction.now))
-                else:
-                    session.version += 1
-                    saves.append(_encode(SessionChange(session, session, end(session)), "", None))
+                session.version += 1
+                saves.append(_encode(SessionChange(session, session, end(session)), "", None))
             self._save_all(transaction, saves)
             return len(rows) == _EXPIRY_BATCH
 
         return expire
 
     def delete_old(self, transaction: Transaction, settings: Settings) -> bool:
-        """Delete a batch of sessions unchanged for `record_days`. Return whether more may be left."""
+        """Delete some sessions unchanged for `record_days`, or old dry runs. Return whether more may be left."""
         c, limit = self._table.c, transaction.now - DAY * settings.record_days
         old = c.finished.in_([False, True]), c.created < limit, c.changed < limit
-        return delete_batch(transaction.connection, self._table, *old, most=_DELETION_BATCH)
+        tried = c.learner == "", c.changed < transaction.now - DAY
+        return any(
+            delete_batch(transaction.connection, self._table, *due, most=_DELETION_BATCH) for due in (old, tried)
+        )
 
     async def _save_once(self, request: ChangeRequest, kind: type[M], change: SessionChange[M]) -> M:
         """Save a change with its reply. In place of its session, the saved reply has only the id and the version."""
@@ -316,7 +321,7 @@ class SessionStore(Generic[SessionMessage]):
     def _after_commit(self, saved: list[_Save], changed: float) -> None:
         for change, _, _, base, _ in saved:
             self._remember(change.session, changed, base)
-            if is_finished(change.session):
+            if is_finished(change.session) and change.session.learner:
                 self._on_finish(change.session)
             if change.after_save:
                 change.after_save()
@@ -338,6 +343,8 @@ class SessionStore(Generic[SessionMessage]):
 
 def _encode(change: SessionChange[Any], trace: str, known: _Known | None) -> _Save:
     """Return the change with its step: what differs from `known`, if that is the version before, and else all of it."""
+    if not change.session.learner:
+        change = SessionChange(change.reply, change.session)
     responses = [message for _, message in change.events if isinstance(message, Response)]
     if known is None or known.version != change.session.version - 1:
         return _Save(change, trace, *encode_step(change.session, responses, None, None))
