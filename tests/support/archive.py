@@ -12,8 +12,9 @@ from stepwell.client.courses import await_selector, fit_course
 from stepwell.course.content import Content
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1 import psychometrics_pb2 as psy
+from stepwell.v1.assignments_pb2 import EndAttemptRequest
 from stepwell_cli.wiring import all_services
-from tests.support import dialogues, paths
+from tests.support import assignments, dialogues, paths
 from tests.support.calls import ARITHMETIC, SUMS, answer, edit, eventually, finish, record, response, start_test
 
 ERASED = "forget-me"
@@ -22,14 +23,16 @@ ERASED_RESPONSES = (
     response(learner=ERASED, id="u"),
 )
 
+_NOT_SAVED = [f"stepwell/v1/{name}.proto" for name in ("deliveries", "platforms", "visits")]
 READS = {
     method.name: method
     for service in all_services()
     for method in service.api.methods
     if not {"request_id"} & set(method.input_type.fields_by_name)
-    and method.name not in ("RunLoad", "GuardPaths", "GuardDialogues")
+    and method.name not in ("RunLoad", "GuardPaths", "GuardDialogues", "OpenLink")
+    and method.input_type.file.name not in _NOT_SAVED
 }
-"""Every call that changes a course has a request id, but for these three."""
+"""Every call that changes a course has a request id, but for these four."""
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Used:
     open_test: cat.Test
     path: object
     dialogue: object
+    assignment: str
 
 
 async def use_in_every_way(client):
@@ -64,6 +68,10 @@ async def use_in_every_way(client):
     await client.set_extra_time(cat.SetExtraTimeRequest(course=course, learner="007", extra_time={"percent": 25}))
     section = (await client.create_section(cat.CreateSectionRequest(course=course, settings={"max_items": 2}))).section
     await await_selector(client, course, "maat")
+    await assignments.enrol(client, course, "007", "pupil-0", groups=["Blue"])
+    homework = await assignments.assign(client, course, practice={"goals": ["add"]})
+    await assignments.start(client, homework, "007")
+    await client.end_attempt(EndAttemptRequest(**assignments.of(homework, "007")))
     path = await paths.next_of(client, await paths.start(client, course, "add", threshold=0.99))
     await paths.answer(client, path, score=1)
     dialogue = await dialogues.say(client, await dialogues.start(client, course, "stepped"), "12")
@@ -74,7 +82,7 @@ async def use_in_every_way(client):
 
     await eventually(is_regraded)
     still_open = await answer(client, await start_test(client, course, max_items=3), score=1)
-    return Used(course, section.id, finished, still_open, path, dialogue)
+    return Used(course, section.id, finished, still_open, path, dialogue, homework.id)
 
 
 async def every_read(client, used, course=None):
@@ -89,6 +97,9 @@ async def every_read(client, used, course=None):
         "dialogue_id": used.dialogue.id,
         "test_id": used.finished_test.id,
         "pairs": [{"learner": "007", "item": item.id} for item in SUMS],
+        "assignment_id": used.assignment,
+        "item": "add-1",
+        "concept": "add",
         "page_size": 1000,
         "recent": 100,
         **dict.fromkeys(("whole", "list_items", "list_seen"), True),

@@ -364,7 +364,7 @@ def test_every_table_is_archived_or_left_out_for_a_reason():
         f"classroom_{name}"
         for name in (
             *("visits", "ended_sign_ins", "webhooks", "deliveries", "mastered"),
-            *("tool_keys", "registration_urls", "platforms", "logins", "teacher_launches", "platform_courses"),
+            *("tool_keys", "registration_urls", "platforms", "used_logins", "teacher_launches", "platform_courses"),
             *("ties", "subjects", "resource_links", "line_items", "scores"),
         )
     }

@@ -10,7 +10,7 @@ from stepwell.v1 import tutor_pb2 as tutor
 from stepwell_classroom.assignments import following
 from tests.support import dialogues
 from tests.support.assignments import assign, attempt_at, change, enrol, from_now, grade_when, of, right_reply, start
-from tests.support.calls import ARITHMETIC, edit, eventually, record, refused, response
+from tests.support.calls import ARITHMETIC, edit, eventually, learner_in, record, refused, response
 
 TWO_PROBLEMS = {"items": ["add-1", "stepped"], "settings": {"max_questions": 0, "no_llm": True}}
 
@@ -27,9 +27,9 @@ async def practise(client, course, path_id, *, well=True):
     path = (await client.next_exercise(paths.NextExerciseRequest(course=course, path_id=path_id))).path
     if not path.end:
         reply = {"reply": right_reply(path.exercise) if well else "0"}
-        await client.answer_exercise(
-            paths.AnswerExerciseRequest(course=course, path_id=path_id, version=path.version, answer=reply)
-        )
+        request = paths.AnswerExerciseRequest(course=course, path_id=path_id, version=path.version, answer=reply)
+        given = (await client.answer_exercise(request)).path.last_response_id
+        await learner_in(client, course, "ann", after=[given], within=60)
     return not path.end
 
 

@@ -41,7 +41,8 @@ async def test_a_corrected_key_is_followed_by_a_fit(host):
         await edit(client, Content((Item("i0", answer="yes"),)), course)
 
         async def refitted():
-            return (await fetch_model(client, course)).number == 2
+            # Model 2 is the first without the item.
+            return (await fetch_model(client, course)).number == 3
 
         await eventually(refitted)
         assert parameters_from(await fetch_model(client, course)).by_id()["i0"].a > 0.5
