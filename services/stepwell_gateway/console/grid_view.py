@@ -43,7 +43,10 @@ class GridView:
         """Show the numbered `part` of the concepts whose names hold `words`."""
         names, mastery = list(found.concepts), mastery_from_rows(found.rows, len(found.concepts))
         standings, wanted = concept_standings(mastery, named=0), searchable(concept_label(words)).strip()
-        order = [one.concept for one in standings] if weakest_first else range(len(names))
+        order = [one.concept for one in standings] if weakest_first else list(range(len(names)))
+        if len(names) > _COLUMNS:
+            # A class that is far into a long course would otherwise open on empty columns.
+            order.sort(key=(~mastery.assessed.any(axis=0)).tolist().__getitem__)
         places = {names[place]: place for place in order if wanted in searchable(concept_label(names[place]))}
         columns = page_of(list(places), part, _COLUMNS)
         shown = mastery[:, [places[name] for name in columns.rows]]

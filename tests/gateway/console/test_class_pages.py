@@ -114,9 +114,10 @@ def test_a_grid_of_200_concepts_leads_to_what_a_learner_lacks(http):
     school = Class(http, Content(items, (("c&5", "c&150"),)))
     course, wrong = f"/courses/{school.name}", [{"learner": "bob", "item": item, "score": 0} for item in ("q5", "q150")]
     ok(http.post(f"{school.api}/responses", json={"responses": wrong}))
-    page = http.get(f"{course}/grid", params={"sort": "name", "part": 8})
-    assert ("Concepts 141 to 160 of 200" in page.text, page.text.count('<td class="level-none"')) == (True, 39)
-    gaps = http.get(html.unescape(re.search(r'<td class="level-weak"><a href="([^"]*)"', page.text)[1])).text
+    page = http.get(f"{course}/grid", params={"sort": "name"})
+    assert ("Concepts 1 to 20 of 200" in page.text, page.text.count('<td class="level-none"')) == (True, 38)
+    assert re.findall(r'title="c&amp;(\d+)"', page.text)[:3] == ["5", "150", "0"]
+    gaps = http.get(html.unescape(re.findall(r'<td class="level-weak"><a href="([^"]*)"', page.text)[1])).text
     assert "practise c&amp;5 first" in gaps.lower()
     form = http.get(html.unescape(re.search(r'href="([^"]*)">Set practice', gaps)[1])).text
     assert 'value="c&amp;5" checked' in form
@@ -124,10 +125,10 @@ def test_a_grid_of_200_concepts_leads_to_what_a_learner_lacks(http):
 
 
 def test_a_concept_leads_to_who_lacks_it(http):
-    school = Class(http, Content((Item("q", ("a/b",), "Type 1.", answer="1"),)))
+    school = Class(http, Content(tuple(Item(f"q{n}", ("a/b",), f"Type {n}.", answer=str(n)) for n in range(4))))
     ok(http.post(f"{school.api}/members", json={"members": [{"learner": name} for name in ("al", "cy")]}))
-    scores = {"ann": [1, 0], "bob": [0], "cy": [1] * 8}
-    answers = [{"learner": who, "item": "q", "score": score} for who in scores for score in scores[who]]
+    scores = {"ann": [1, 0], "bob": [0], "cy": [1] * 4}
+    answers = [{"learner": who, "item": f"q{n}", "score": one} for who in scores for n, one in enumerate(scores[who])]
     ok(http.post(f"{school.api}/responses", json={"responses": answers}))
     grid = http.get(f"/courses/{school.name}/grid").text
     page = http.get(html.unescape(re.search(r'class="concept"><a href="([^"]*)"', grid)[1]))

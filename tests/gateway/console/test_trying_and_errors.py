@@ -84,6 +84,8 @@ def test_learners_are_sorted_by_a_heading_and_a_search_keeps_the_order(http, pag
 def test_an_order_number_is_not_exported_as_a_date(http, pages):
     given = [{"learner": "007", "item": "add-1", "score": 1, "time": "1970-01-01T00:00:05Z"}]
     ok(http.post(f"/v1{pages}/responses", json={"responses": given, "history": True}))
+    (listed,), (who,) = (ok(http.get(f"/v1{pages}/{kind}"))[kind] for kind in ("responses", "learners"))
+    assert (listed["log_time"], who["last_log_time"], listed["response"]["time"]) == (5, 5, given[0]["time"])
     (stored,) = http.get(f"{pages}/learners/007/export").json()["responses"]
     assert (stored["response"]["log_time"], "time" in stored["response"]) == (5, False)
     assert "1970" not in http.get(f"{pages}/learners?sort=activity").text.replace(pages.split("/")[-1], "")

@@ -1,12 +1,14 @@
 import asyncio
+import random
 
+from stepwell.client import Client
 from stepwell.client.archive import load_course, save_course
 from stepwell.v1 import classes_pb2 as pb
 from stepwell.v1 import psychometrics_pb2 as psy
 from stepwell.v1.assignments_pb2 import DeleteAssignmentRequest, ListAssignmentsRequest
 from stepwell.v1.visits_pb2 import GetVisitRequest
 from tests.support.assignments import assign, change, enrol, from_now, grade_when, sit
-from tests.support.calls import eventually, record, refused, response, tables_holding, unique
+from tests.support.calls import ARITHMETIC, edit, eventually, record, refused, response, tables_holding, unique
 
 MISSING, LATE = pb.WORK_STATE_MISSING, pb.WORK_STATE_LATE
 
@@ -180,6 +182,31 @@ async def test_the_grid_follows_answers_corrections_and_imports(client, course):
     assert gaps[0].mastery.value == page.rows[1].values[0]
     await client.undo_import(psy.UndoImportRequest(course=course, import_id="file"))
     await grid_becomes(client, course, "bob dee ann cy")
+
+
+async def test_the_grid_follows_a_refit(running):
+    async def grid():
+        page = await client.get_grid(pb.GetGridRequest(course=course, page_size=200))
+        means = [row.values[0] for row in page.rows]
+        is_sorted = means == sorted(means) and not page.reordering
+        return is_sorted and [one.learner for one in page.members]
+
+    rng = random.Random(1)
+    log = [
+        response(f"add-{n}", float(rng.random() < 0.3 + who / 200), f"l{who}") for who in range(120) for n in range(8)
+    ]
+    async with Client(running.server) as client:
+        course = (await edit(client, ARITHMETIC)).name
+        await record(client, course, *log, history=True)
+        await client.add_members(pb.AddMembersRequest(course=course, from_log=True))
+        before = await eventually(grid, 45)
+        # Guessing is the one parameter on which mastery depends.
+        await client.start_fit(
+            psy.StartFitRequest(course=course, settings=psy.FitSettings(force=True, tracer="elo", kind="3pl"))
+        )
+        fit = (await client.get_fit(psy.GetFitRequest(course=course, wait=True), within=120)).fit
+        assert fit.status == psy.FIT_STATUS_PROMOTED, fit.outcome
+        assert await eventually(grid, 45) != before
 
 
 async def test_a_renamed_group_keeps_its_members_and_its_assignments(client, course):
