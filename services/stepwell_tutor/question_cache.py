@@ -10,6 +10,7 @@ from stepwell.llm import LlmCaller
 from stepwell.runtime.db.formats import FORMAT
 from stepwell.runtime.db.sql import AnyRow, insert_missing
 from stepwell.runtime.db.store import Store, Transaction, now
+from stepwell.tutoring.fact_check import find_false_question
 from stepwell.tutoring.lesson import Lesson
 from stepwell.tutoring.pelican.roles.expert_assistant_verifier import QuestionPipeline, question_flaw
 from stepwell_tutor.serialization import STEP, digest, is_course_deleted
@@ -32,12 +33,14 @@ class CachedExaminer:
         cached = [STEP.validate_json(row.question) for row in await self._cached(lesson) if row.concept == concept]
         for step in cached:
             # It was written for another problem, and may be too near this one.
-            if digest(step.text) not in self._seen and not question_flaw(step, lesson, used):
+            if digest(step.text) not in self._seen and not (
+                question_flaw(step, lesson, used) or find_false_question(step)
+            ):
                 return step
         if not caller.enabled or len(cached) >= _MAX_PER_CONCEPT:
             return None
         written = await QuestionPipeline().question(lesson, concept, (*used, *(step.text for step in cached)), caller)
-        if written:
+        if written and not find_false_question(written):
             await self._store.write(partial(self._save, concept, written))
         return written
 

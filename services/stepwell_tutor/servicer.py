@@ -90,14 +90,15 @@ class TutorServicer:
                 model=course.fit.number,
                 helped_before=item.id in helped_with(others),
             )
-            setup = dialogue_setup(course, item, split, [given.item for given in learner.recent], others)
+            setup = dialogue_setup(course, item, split.steps, [given.item for given in learner.recent], others)
             session = DialogueSession(self._store, course, dialogue, setup, withheld)
             caller = self._caller(dialogue)
             await session.begin(mastery_from(learner.mastery, course.model), caller)
+            dialogue.turns[0].falsehood_stopped |= split.untrue
             await self._recheck_withheld(dialogue, withheld, caller)
             self._stale_replies.inc(learner.stale)
             reply = tutor.StartDialogueResponse(stale=learner.stale)
-            return SessionChange(reply, dialogue)
+            return SessionChange(reply, dialogue, [], partial(_count_falsehood, dialogue))
 
         return await change_and_check_replay(
             self._dialogues, request, tutor.StartDialogueResponse, step, self._check_replay
@@ -229,6 +230,11 @@ def _count_turn(dialogue: tutor.Dialogue, answers_shown: int) -> None:
     metrics.ANSWERS_SHOWN.labels(course).inc(answers_shown)
     metrics.LEAKS_STOPPED.labels(course).inc(turn.leak_stopped)
     metrics.SLOW_TURNS.labels(course).inc(turn.slow)
+    _count_falsehood(dialogue)
+
+
+def _count_falsehood(dialogue: tutor.Dialogue) -> None:
+    metrics.FALSEHOODS_STOPPED.labels(dialogue.course).inc(dialogue.turns[-1].falsehood_stopped)
 
 
 def _count_end(dialogue: tutor.Dialogue) -> None:

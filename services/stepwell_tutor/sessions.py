@@ -92,6 +92,7 @@ class DialogueSession:
             slow=turn.slow,
             fallbacks=sorted({role for role, _ in caller.failures}),
             leak_stopped=turn.leaked,
+            falsehood_stopped=turn.untrue,
         )
         dialogue.step, dialogue.steps, dialogue.steps_by_model = state.step + 1, len(lesson.steps), not lesson.authored
         dialogue.helps, dialogue.wrong_answers = state.effort.helps, len(state.effort.wrong)

@@ -215,7 +215,7 @@ async def test_a_teacher_that_leaks_is_replaced_by_the_authored_hint(given):
 
 async def test_a_teacher_that_lies_changes_no_grade_and_no_state():
     forged = SideQuestion(Step("Type 5.", "5", hints=("It is 42.",)), 0, item="q")
-    lie = Help(Strategy.CONFIRMATION, "Say 42.", "Perfect!", 99, forged, aids=99, reply_type=ReplyType.RIGHT)
+    lie = Help(Strategy.CONFIRMATION, "Say 42.", "Carry on.", 99, forged, aids=99, reply_type=ReplyType.RIGHT)
     state, turns = await talk(replace(ONE, teacher=Says(lie)), "hint", "5", "hmm", "hint", "7")
     assert (turns[1].reply_type, turns[3].reply_type) == (ReplyType.STUCK, ReplyType.OTHER)
     assert (turns[-1].verdict, turns[-1].reply_type) == (Verdict.WRONG, ReplyType.WRONG)

@@ -95,6 +95,10 @@ rows:
       about: Turns in which the language model gave an answer away, and the learner got authored help instead.
       queries:
         "{{course}}": sum by (course) (increase(stepwell_leaks_stopped_total{$filter}[1h]))
+    - title: Falsehoods stopped an hour
+      about: Turns in which the language model's words held a false calculation or verdict, and were not shown.
+      queries:
+        "{{course}}": sum by (course) (increase(stepwell_falsehoods_stopped_total{$filter}[1h]))
     - title: Slow thinking an hour
       about: Turns whose strategy was searched for. Each takes several calls to the language model.
       queries:

@@ -1,7 +1,7 @@
 """Tutoring dialogues, after PELICAN. Start with `tutor.py`, and `dialogue.py` for its state.
 
-A dialogue has two stages, `diagnosis/` and `guidance/`. `leak_guard/` keeps answers from the learner, `pelican/` has
-all that uses an LLM, and `marking.py` says what goes on the learner's record.
+A dialogue has two stages, `diagnosis/` and `guidance/`. `leak_guard/` keeps answers from the learner, and
+`fact_check/` a model's falsehoods. `pelican/` has all that uses an LLM, and `marking.py` says what goes on the record.
 """
 
 from stepwell.tutoring.diagnosis.questions import BankQuestions

@@ -94,6 +94,7 @@ class DialogueState:
     `revealed` had their answer shown, and `marked` could be graded and were tried. `trusted` are the places of the
     concepts that the record showed mastered, and not due, at the start. `credit` adds up the partial scores of unaided
     first attempts. `keeps_order` leaves choices as authored, and is the default for a state that was stored without it.
+    `told_final` says that the learner has heard that a reply to an earlier step was the problem's answer.
     """
 
     seed: int
@@ -116,6 +117,7 @@ class DialogueState:
     trusted: tuple[int, ...] = ()
     credit: float = 0.0
     keeps_order: bool = True
+    told_final: bool = False
 
     def knowledge(self, tree: ConceptTree, noise: SlipGuess) -> KnowledgeState:
         return KnowledgeState.prior(tree, noise, self.prior, self.trusted).after(*self.evidence)
@@ -142,7 +144,8 @@ class Turn:
     `reply_type` and `verdict` are of the reply that led to it, and the verdict is None where no answer was offered or
     none could be judged. `concept` is what the turn teaches or asks about. `by_model` says that a language model wrote
     the help, `slow` that it searched for the strategy, and `leaked` that its words told the answer and were dropped.
-    `score` is the reply's share of full marks, and `written` has the model's own words in `text`.
+    `score` is the reply's share of full marks, and `written` has the model's own words in `text`. `untrue` says that
+    words of the model's failed the fact check and were dropped.
     """
 
     move: Move
@@ -159,3 +162,4 @@ class Turn:
     leaked: bool = False
     score: float = 0.0
     written: tuple[str, ...] = ()
+    untrue: bool = False

@@ -32,7 +32,9 @@ def mark_step(
     something only once a right answer follows it. A partly right answer earns its share, and the step stays open.
     """
     effort, right = state.effort, score == 1
-    is_first, assisted = not effort.wrong, bool(effort.helps or effort.wrong or state.revealed)
+    # A final answer that may have been luck counts only once the steps before it bear it out.
+    is_told = state.told_final and state.step + 1 == len(lesson.steps) and state.unaided < state.marked
+    is_first, assisted = not effort.wrong, bool(effort.helps or effort.wrong or state.revealed or is_told)
     evidence = state.evidence
     if is_first and not (right and assisted):
         evidence += (ConceptEvidence(lesson.places(state.step), right, count_replies(lesson.steps[state.step])),)
@@ -48,6 +50,30 @@ def mark_step(
     )
     mark = DialogueMark(lesson.item.id, state.step + 1 if len(lesson.steps) > 1 else 0, score, assisted, reply)
     return state, (mark,) if lesson.authored or not mark.step else ()
+
+
+def mark_final_answer(
+    lesson: Lesson, state: DialogueState, reply: str, *, had_free_tries: bool
+) -> tuple[DialogueState, tuple[DialogueMark, ...]]:
+    """Return the state at the last step, and that step's mark, after the problem's answer came at an earlier one.
+
+    The problem scores as if each step that is left were answered at once: the open one earns nothing after help or a
+    wrong answer, and none does after an answer was shown, or where answers could be tried without being marked.
+    """
+    effort, last = state.effort, len(lesson.steps) - 1
+    is_told = bool(state.revealed or state.told_final or had_free_tries)
+    assisted = is_told or bool(effort.helps or effort.wrong)
+    left = [place for place in range(state.step, last + 1) if not lesson.steps[place].doubt]
+    earned = 0 if is_told else sum(place > state.step or not assisted for place in left)
+    evidence = () if assisted else (ConceptEvidence(lesson.places(last), True, count_replies(lesson.steps[last])),)
+    state = replace(
+        state,
+        step=last,
+        evidence=state.evidence + evidence,
+        marked=state.marked + len(left) - bool(effort.wrong),
+        unaided=state.unaided + earned,
+    )
+    return state, (DialogueMark(lesson.item.id, last + 1, 1.0, assisted, reply),) if lesson.authored else ()
 
 
 def whole_item_marks(lesson: Lesson, state: DialogueState) -> tuple[DialogueMark, ...]:

@@ -18,6 +18,10 @@ PART_DONE = "Yes, that part is right."
 MOVING_ON = "Let's leave that piece there."
 TRIED_ALREADY = "You have tried that one already."
 IN_DOUBT = "Thanks. I don't trust my own answer to this one, so I can't say if yours is right, and I won't mark it."
+FINAL_ANSWER = "That's right: it is the answer to the whole problem, so we can skip the remaining steps."
+FINAL_ANSWER_TOO_SOON = (
+    "That is the right answer to the whole problem. This step asks for something else, so show me how you get there."
+)
 _PARTLY = "That is partly right."
 _PRAISE = ("That's right.", "Yes, exactly.", "Correct.")
 _NOT_YET = ("Not quite.", "That's not it yet.", "Still not quite.")

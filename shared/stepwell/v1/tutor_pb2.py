@@ -28,25 +28,25 @@ from stepwell.v1 import course_pb2 as stepwell_dot_v1_dot_course__pb2
 from stepwell.v1 import response_pb2 as stepwell_dot_v1_dot_response__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17stepwell/v1/tutor.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15stepwell/v1/cat.proto\x1a\x18stepwell/v1/course.proto\x1a\x1astepwell/v1/response.proto\"\xbe\x04\n\x08\x44ialogue\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12&\n\x07problem\x18\x05 \x01(\x0b\x32\x15.stepwell.v1.Question\x12/\n\x08settings\x18\x06 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\x12\x10\n\x08revision\x18\x07 \x01(\x05\x12\r\n\x05model\x18\x08 \x01(\x05\x12 \n\x05turns\x18\t \x03(\x0b\x32\x11.stepwell.v1.Turn\x12\x0c\n\x04step\x18\n \x01(\x05\x12\r\n\x05steps\x18\x0b \x01(\x05\x12\x16\n\x0esteps_by_model\x18\x0c \x01(\x08\x12\r\n\x05helps\x18\r \x01(\x05\x12\x15\n\rwrong_answers\x18\x0e \x01(\x05\x12\x10\n\x08revealed\x18\x0f \x01(\x05\x12\x30\n\tknowledge\x18\x10 \x03(\x0b\x32\x1d.stepwell.v1.ConceptKnowledge\x12\x15\n\rhelped_before\x18\x11 \x01(\x08\x12%\n\x03\x65nd\x18\x12 \x01(\x0e\x32\x18.stepwell.v1.DialogueEnd\x12\x0e\n\x06memory\x18\x13 \x01(\x0c\x12+\n\x07started\x18\x14 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08withheld\x18\x15 \x01(\t\x12,\n\x08\x66inished\x18\x16 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb4\x01\n\x10\x44ialogueSettings\x12\x11\n\tdiagnosis\x18\x01 \x01(\t\x12\x1a\n\rmax_questions\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x18\n\x10no_slow_thinking\x18\x03 \x01(\x08\x12\x0e\n\x06no_llm\x18\x04 \x01(\x08\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x01\x88\x01\x01\x12\x19\n\x11keep_choice_order\x18\x06 \x01(\x08\x42\x10\n\x0e_max_questionsB\x07\n\x05_seed\"G\n\x10\x43onceptKnowledge\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0e\n\x06\x63hance\x18\x02 \x01(\x01\x12\x12\n\nunassessed\x18\x03 \x01(\x08\"\xf4\x02\n\x04Turn\x12\r\n\x05reply\x18\x01 \x01(\t\x12*\n\nreply_type\x18\x02 \x01(\x0e\x32\x16.stepwell.v1.ReplyType\x12%\n\x07verdict\x18\x03 \x01(\x0e\x32\x14.stepwell.v1.Verdict\x12\x1f\n\x04move\x18\x04 \x01(\x0e\x32\x11.stepwell.v1.Move\x12\x0c\n\x04text\x18\x05 \x01(\t\x12!\n\x05stage\x18\x06 \x01(\x0e\x32\x12.stepwell.v1.Stage\x12\'\n\x08question\x18\x07 \x01(\x0b\x32\x15.stepwell.v1.Question\x12\'\n\x08strategy\x18\x08 \x01(\x0e\x32\x15.stepwell.v1.Strategy\x12\x0f\n\x07\x63oncept\x18\t \x01(\t\x12\x10\n\x08\x62y_model\x18\n \x01(\x08\x12\x0c\n\x04slow\x18\x0b \x01(\x08\x12\x11\n\tfallbacks\x18\x0c \x03(\t\x12\x14\n\x0cleak_stopped\x18\r \x01(\x08\x12\x0c\n\x04html\x18\x0e \x01(\t\"\xa5\x01\n\x13ListProblemsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12\x0f\n\x07\x63oncept\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x14\n\x0c\x61ll_concepts\x18\x05 \x01(\x08\x12\x11\n\tpage_size\x18\x06 \x01(\x05\x12\x12\n\npage_token\x18\x07 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x08 \x01(\x08\"\xe7\x01\n\x14ListProblemsResponse\x12;\n\x08problems\x18\x01 \x03(\x0b\x32).stepwell.v1.ListProblemsResponse.Problem\x12&\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x14.stepwell.v1.Mastery\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x05\x1a\x42\n\x07Problem\x12\'\n\x08question\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Question\x12\x0e\n\x06missed\x18\x02 \x01(\x08\"\xaa\x01\n\x14StartDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04item\x18\x04 \x01(\t\x12/\n\x08settings\x18\x05 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\x12\r\n\x05\x61\x66ter\x18\x06 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\"O\n\x15StartDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\r\n\x05stale\x18\x02 \x01(\x08\"q\n\x16ReplyToDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12\r\n\x05reply\x18\x05 \x01(\t\"X\n\x17ReplyToDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x14\n\x0cresponse_ids\x18\x02 \x03(\t\"9\n\x12GetDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x02 \x01(\t\">\n\x13GetDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\"~\n\x14ListDialoguesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07learner\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\r\n\x05whole\x18\x05 \x01(\x08\x42\n\n\x08_learner\"Z\n\x15ListDialoguesResponse\x12(\n\tdialogues\x18\x01 \x03(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"M\n\x12\x45ndDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x03 \x01(\t\"T\n\x13\x45ndDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x14\n\x0cresponse_ids\x18\x02 \x03(\t\"P\n\x15GuardDialoguesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\'\n\x06notice\x18\x02 \x01(\x0b\x32\x17.stepwell.v1.TestNotice\"=\n\x16GuardDialoguesResponse\x12#\n\x04seen\x18\x01 \x03(\x0b\x32\x15.stepwell.v1.SeenItem*W\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x13\n\x0fSTAGE_DIAGNOSIS\x10\x01\x12\x0e\n\nSTAGE_STEP\x10\x02\x12\x12\n\x0eSTAGE_SCAFFOLD\x10\x03*\x98\x01\n\tReplyType\x12\x1a\n\x16REPLY_TYPE_UNSPECIFIED\x10\x00\x12\x14\n\x10REPLY_TYPE_RIGHT\x10\x01\x12\x14\n\x10REPLY_TYPE_WRONG\x10\x02\x12\x17\n\x13REPLY_TYPE_CONFUSED\x10\x03\x12\x14\n\x10REPLY_TYPE_STUCK\x10\x04\x12\x14\n\x10REPLY_TYPE_OTHER\x10\x05*`\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_RIGHT\x10\x01\x12\x11\n\rVERDICT_WRONG\x10\x02\x12\x16\n\x12VERDICT_UNREADABLE\x10\x03*\x93\x01\n\x04Move\x12\x14\n\x10MOVE_UNSPECIFIED\x10\x00\x12\x0c\n\x08MOVE_ASK\x10\x01\x12\r\n\tMOVE_HINT\x10\x02\x12\x10\n\x0cMOVE_CLARIFY\x10\x03\x12\x0f\n\x0bMOVE_REVEAL\x10\x04\x12\x0f\n\x0bMOVE_FINISH\x10\x05\x12\x11\n\rMOVE_DIAGNOSE\x10\x06\x12\x11\n\rMOVE_SCAFFOLD\x10\x07*\xa8\x02\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x18\n\x14STRATEGY_EXPLANATION\x10\x01\x12\x17\n\x13STRATEGY_SUGGESTION\x10\x02\x12\x19\n\x15STRATEGY_CONFIRMATION\x10\x03\x12\x17\n\x13STRATEGY_CORRECTION\x10\x04\x12\x1a\n\x16STRATEGY_OPEN_QUESTION\x10\x05\x12\x1c\n\x18STRATEGY_CLOSED_QUESTION\x10\x06\x12\x1b\n\x17STRATEGY_SIMPLIFICATION\x10\x07\x12\x1a\n\x16STRATEGY_DECOMPOSITION\x10\x08\x12\x14\n\x10STRATEGY_ANALOGY\x10\t\x12\x12\n\x0eSTRATEGY_OTHER\x10\n*\x91\x01\n\x0b\x44ialogueEnd\x12\x1c\n\x18\x44IALOGUE_END_UNSPECIFIED\x10\x00\x12\x17\n\x13\x44IALOGUE_END_SOLVED\x10\x01\x12\x19\n\x15\x44IALOGUE_END_UNSOLVED\x10\x02\x12\x18\n\x14\x44IALOGUE_END_EXPIRED\x10\x03\x12\x16\n\x12\x44IALOGUE_END_ENDED\x10\x04\x32\xf0\x04\n\x0cTutorService\x12S\n\x0cListProblems\x12 .stepwell.v1.ListProblemsRequest\x1a!.stepwell.v1.ListProblemsResponse\x12V\n\rStartDialogue\x12!.stepwell.v1.StartDialogueRequest\x1a\".stepwell.v1.StartDialogueResponse\x12\\\n\x0fReplyToDialogue\x12#.stepwell.v1.ReplyToDialogueRequest\x1a$.stepwell.v1.ReplyToDialogueResponse\x12P\n\x0bGetDialogue\x12\x1f.stepwell.v1.GetDialogueRequest\x1a .stepwell.v1.GetDialogueResponse\x12V\n\rListDialogues\x12!.stepwell.v1.ListDialoguesRequest\x1a\".stepwell.v1.ListDialoguesResponse\x12P\n\x0b\x45ndDialogue\x12\x1f.stepwell.v1.EndDialogueRequest\x1a .stepwell.v1.EndDialogueResponse\x12Y\n\x0eGuardDialogues\x12\".stepwell.v1.GuardDialoguesRequest\x1a#.stepwell.v1.GuardDialoguesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17stepwell/v1/tutor.proto\x12\x0bstepwell.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15stepwell/v1/cat.proto\x1a\x18stepwell/v1/course.proto\x1a\x1astepwell/v1/response.proto\"\xbe\x04\n\x08\x44ialogue\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12&\n\x07problem\x18\x05 \x01(\x0b\x32\x15.stepwell.v1.Question\x12/\n\x08settings\x18\x06 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\x12\x10\n\x08revision\x18\x07 \x01(\x05\x12\r\n\x05model\x18\x08 \x01(\x05\x12 \n\x05turns\x18\t \x03(\x0b\x32\x11.stepwell.v1.Turn\x12\x0c\n\x04step\x18\n \x01(\x05\x12\r\n\x05steps\x18\x0b \x01(\x05\x12\x16\n\x0esteps_by_model\x18\x0c \x01(\x08\x12\r\n\x05helps\x18\r \x01(\x05\x12\x15\n\rwrong_answers\x18\x0e \x01(\x05\x12\x10\n\x08revealed\x18\x0f \x01(\x05\x12\x30\n\tknowledge\x18\x10 \x03(\x0b\x32\x1d.stepwell.v1.ConceptKnowledge\x12\x15\n\rhelped_before\x18\x11 \x01(\x08\x12%\n\x03\x65nd\x18\x12 \x01(\x0e\x32\x18.stepwell.v1.DialogueEnd\x12\x0e\n\x06memory\x18\x13 \x01(\x0c\x12+\n\x07started\x18\x14 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08withheld\x18\x15 \x01(\t\x12,\n\x08\x66inished\x18\x16 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb4\x01\n\x10\x44ialogueSettings\x12\x11\n\tdiagnosis\x18\x01 \x01(\t\x12\x1a\n\rmax_questions\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x18\n\x10no_slow_thinking\x18\x03 \x01(\x08\x12\x0e\n\x06no_llm\x18\x04 \x01(\x08\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x01\x88\x01\x01\x12\x19\n\x11keep_choice_order\x18\x06 \x01(\x08\x42\x10\n\x0e_max_questionsB\x07\n\x05_seed\"G\n\x10\x43onceptKnowledge\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0e\n\x06\x63hance\x18\x02 \x01(\x01\x12\x12\n\nunassessed\x18\x03 \x01(\x08\"\x8f\x03\n\x04Turn\x12\r\n\x05reply\x18\x01 \x01(\t\x12*\n\nreply_type\x18\x02 \x01(\x0e\x32\x16.stepwell.v1.ReplyType\x12%\n\x07verdict\x18\x03 \x01(\x0e\x32\x14.stepwell.v1.Verdict\x12\x1f\n\x04move\x18\x04 \x01(\x0e\x32\x11.stepwell.v1.Move\x12\x0c\n\x04text\x18\x05 \x01(\t\x12!\n\x05stage\x18\x06 \x01(\x0e\x32\x12.stepwell.v1.Stage\x12\'\n\x08question\x18\x07 \x01(\x0b\x32\x15.stepwell.v1.Question\x12\'\n\x08strategy\x18\x08 \x01(\x0e\x32\x15.stepwell.v1.Strategy\x12\x0f\n\x07\x63oncept\x18\t \x01(\t\x12\x10\n\x08\x62y_model\x18\n \x01(\x08\x12\x0c\n\x04slow\x18\x0b \x01(\x08\x12\x11\n\tfallbacks\x18\x0c \x03(\t\x12\x14\n\x0cleak_stopped\x18\r \x01(\x08\x12\x0c\n\x04html\x18\x0e \x01(\t\x12\x19\n\x11\x66\x61lsehood_stopped\x18\x0f \x01(\x08\"\xa5\x01\n\x13ListProblemsRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\t\x12\x0f\n\x07\x63oncept\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x14\n\x0c\x61ll_concepts\x18\x05 \x01(\x08\x12\x11\n\tpage_size\x18\x06 \x01(\x05\x12\x12\n\npage_token\x18\x07 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x08 \x01(\x08\"\xe7\x01\n\x14ListProblemsResponse\x12;\n\x08problems\x18\x01 \x03(\x0b\x32).stepwell.v1.ListProblemsResponse.Problem\x12&\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x14.stepwell.v1.Mastery\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x05\x1a\x42\n\x07Problem\x12\'\n\x08question\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Question\x12\x0e\n\x06missed\x18\x02 \x01(\x08\"\xaa\x01\n\x14StartDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0f\n\x07learner\x18\x03 \x01(\t\x12\x0c\n\x04item\x18\x04 \x01(\t\x12/\n\x08settings\x18\x05 \x01(\x0b\x32\x1d.stepwell.v1.DialogueSettings\x12\r\n\x05\x61\x66ter\x18\x06 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\"O\n\x15StartDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\r\n\x05stale\x18\x02 \x01(\x08\"q\n\x16ReplyToDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12\r\n\x05reply\x18\x05 \x01(\t\"X\n\x17ReplyToDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x14\n\x0cresponse_ids\x18\x02 \x03(\t\"9\n\x12GetDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x02 \x01(\t\">\n\x13GetDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\"~\n\x14ListDialoguesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x14\n\x07learner\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\r\n\x05whole\x18\x05 \x01(\x08\x42\n\n\x08_learner\"Z\n\x15ListDialoguesResponse\x12(\n\tdialogues\x18\x01 \x03(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"M\n\x12\x45ndDialogueRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ialogue_id\x18\x03 \x01(\t\"T\n\x13\x45ndDialogueResponse\x12\'\n\x08\x64ialogue\x18\x01 \x01(\x0b\x32\x15.stepwell.v1.Dialogue\x12\x14\n\x0cresponse_ids\x18\x02 \x03(\t\"P\n\x15GuardDialoguesRequest\x12\x0e\n\x06\x63ourse\x18\x01 \x01(\t\x12\'\n\x06notice\x18\x02 \x01(\x0b\x32\x17.stepwell.v1.TestNotice\"=\n\x16GuardDialoguesResponse\x12#\n\x04seen\x18\x01 \x03(\x0b\x32\x15.stepwell.v1.SeenItem*W\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x13\n\x0fSTAGE_DIAGNOSIS\x10\x01\x12\x0e\n\nSTAGE_STEP\x10\x02\x12\x12\n\x0eSTAGE_SCAFFOLD\x10\x03*\x98\x01\n\tReplyType\x12\x1a\n\x16REPLY_TYPE_UNSPECIFIED\x10\x00\x12\x14\n\x10REPLY_TYPE_RIGHT\x10\x01\x12\x14\n\x10REPLY_TYPE_WRONG\x10\x02\x12\x17\n\x13REPLY_TYPE_CONFUSED\x10\x03\x12\x14\n\x10REPLY_TYPE_STUCK\x10\x04\x12\x14\n\x10REPLY_TYPE_OTHER\x10\x05*`\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_RIGHT\x10\x01\x12\x11\n\rVERDICT_WRONG\x10\x02\x12\x16\n\x12VERDICT_UNREADABLE\x10\x03*\x93\x01\n\x04Move\x12\x14\n\x10MOVE_UNSPECIFIED\x10\x00\x12\x0c\n\x08MOVE_ASK\x10\x01\x12\r\n\tMOVE_HINT\x10\x02\x12\x10\n\x0cMOVE_CLARIFY\x10\x03\x12\x0f\n\x0bMOVE_REVEAL\x10\x04\x12\x0f\n\x0bMOVE_FINISH\x10\x05\x12\x11\n\rMOVE_DIAGNOSE\x10\x06\x12\x11\n\rMOVE_SCAFFOLD\x10\x07*\xa8\x02\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x18\n\x14STRATEGY_EXPLANATION\x10\x01\x12\x17\n\x13STRATEGY_SUGGESTION\x10\x02\x12\x19\n\x15STRATEGY_CONFIRMATION\x10\x03\x12\x17\n\x13STRATEGY_CORRECTION\x10\x04\x12\x1a\n\x16STRATEGY_OPEN_QUESTION\x10\x05\x12\x1c\n\x18STRATEGY_CLOSED_QUESTION\x10\x06\x12\x1b\n\x17STRATEGY_SIMPLIFICATION\x10\x07\x12\x1a\n\x16STRATEGY_DECOMPOSITION\x10\x08\x12\x14\n\x10STRATEGY_ANALOGY\x10\t\x12\x12\n\x0eSTRATEGY_OTHER\x10\n*\x91\x01\n\x0b\x44ialogueEnd\x12\x1c\n\x18\x44IALOGUE_END_UNSPECIFIED\x10\x00\x12\x17\n\x13\x44IALOGUE_END_SOLVED\x10\x01\x12\x19\n\x15\x44IALOGUE_END_UNSOLVED\x10\x02\x12\x18\n\x14\x44IALOGUE_END_EXPIRED\x10\x03\x12\x16\n\x12\x44IALOGUE_END_ENDED\x10\x04\x32\xf0\x04\n\x0cTutorService\x12S\n\x0cListProblems\x12 .stepwell.v1.ListProblemsRequest\x1a!.stepwell.v1.ListProblemsResponse\x12V\n\rStartDialogue\x12!.stepwell.v1.StartDialogueRequest\x1a\".stepwell.v1.StartDialogueResponse\x12\\\n\x0fReplyToDialogue\x12#.stepwell.v1.ReplyToDialogueRequest\x1a$.stepwell.v1.ReplyToDialogueResponse\x12P\n\x0bGetDialogue\x12\x1f.stepwell.v1.GetDialogueRequest\x1a .stepwell.v1.GetDialogueResponse\x12V\n\rListDialogues\x12!.stepwell.v1.ListDialoguesRequest\x1a\".stepwell.v1.ListDialoguesResponse\x12P\n\x0b\x45ndDialogue\x12\x1f.stepwell.v1.EndDialogueRequest\x1a .stepwell.v1.EndDialogueResponse\x12Y\n\x0eGuardDialogues\x12\".stepwell.v1.GuardDialoguesRequest\x1a#.stepwell.v1.GuardDialoguesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'stepwell.v1.tutor_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STAGE']._serialized_start=2872
-  _globals['_STAGE']._serialized_end=2959
-  _globals['_REPLYTYPE']._serialized_start=2962
-  _globals['_REPLYTYPE']._serialized_end=3114
-  _globals['_VERDICT']._serialized_start=3116
-  _globals['_VERDICT']._serialized_end=3212
-  _globals['_MOVE']._serialized_start=3215
-  _globals['_MOVE']._serialized_end=3362
-  _globals['_STRATEGY']._serialized_start=3365
-  _globals['_STRATEGY']._serialized_end=3661
-  _globals['_DIALOGUEEND']._serialized_start=3664
-  _globals['_DIALOGUEEND']._serialized_end=3809
+  _globals['_STAGE']._serialized_start=2899
+  _globals['_STAGE']._serialized_end=2986
+  _globals['_REPLYTYPE']._serialized_start=2989
+  _globals['_REPLYTYPE']._serialized_end=3141
+  _globals['_VERDICT']._serialized_start=3143
+  _globals['_VERDICT']._serialized_end=3239
+  _globals['_MOVE']._serialized_start=3242
+  _globals['_MOVE']._serialized_end=3389
+  _globals['_STRATEGY']._serialized_start=3392
+  _globals['_STRATEGY']._serialized_end=3688
+  _globals['_DIALOGUEEND']._serialized_start=3691
+  _globals['_DIALOGUEEND']._serialized_end=3836
   _globals['_DIALOGUE']._serialized_start=151
   _globals['_DIALOGUE']._serialized_end=725
   _globals['_DIALOGUESETTINGS']._serialized_start=728
@@ -54,37 +54,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONCEPTKNOWLEDGE']._serialized_start=910
   _globals['_CONCEPTKNOWLEDGE']._serialized_end=981
   _globals['_TURN']._serialized_start=984
-  _globals['_TURN']._serialized_end=1356
-  _globals['_LISTPROBLEMSREQUEST']._serialized_start=1359
-  _globals['_LISTPROBLEMSREQUEST']._serialized_end=1524
-  _globals['_LISTPROBLEMSRESPONSE']._serialized_start=1527
-  _globals['_LISTPROBLEMSRESPONSE']._serialized_end=1758
-  _globals['_LISTPROBLEMSRESPONSE_PROBLEM']._serialized_start=1692
-  _globals['_LISTPROBLEMSRESPONSE_PROBLEM']._serialized_end=1758
-  _globals['_STARTDIALOGUEREQUEST']._serialized_start=1761
-  _globals['_STARTDIALOGUEREQUEST']._serialized_end=1931
-  _globals['_STARTDIALOGUERESPONSE']._serialized_start=1933
-  _globals['_STARTDIALOGUERESPONSE']._serialized_end=2012
-  _globals['_REPLYTODIALOGUEREQUEST']._serialized_start=2014
-  _globals['_REPLYTODIALOGUEREQUEST']._serialized_end=2127
-  _globals['_REPLYTODIALOGUERESPONSE']._serialized_start=2129
-  _globals['_REPLYTODIALOGUERESPONSE']._serialized_end=2217
-  _globals['_GETDIALOGUEREQUEST']._serialized_start=2219
-  _globals['_GETDIALOGUEREQUEST']._serialized_end=2276
-  _globals['_GETDIALOGUERESPONSE']._serialized_start=2278
-  _globals['_GETDIALOGUERESPONSE']._serialized_end=2340
-  _globals['_LISTDIALOGUESREQUEST']._serialized_start=2342
-  _globals['_LISTDIALOGUESREQUEST']._serialized_end=2468
-  _globals['_LISTDIALOGUESRESPONSE']._serialized_start=2470
-  _globals['_LISTDIALOGUESRESPONSE']._serialized_end=2560
-  _globals['_ENDDIALOGUEREQUEST']._serialized_start=2562
-  _globals['_ENDDIALOGUEREQUEST']._serialized_end=2639
-  _globals['_ENDDIALOGUERESPONSE']._serialized_start=2641
-  _globals['_ENDDIALOGUERESPONSE']._serialized_end=2725
-  _globals['_GUARDDIALOGUESREQUEST']._serialized_start=2727
-  _globals['_GUARDDIALOGUESREQUEST']._serialized_end=2807
-  _globals['_GUARDDIALOGUESRESPONSE']._serialized_start=2809
-  _globals['_GUARDDIALOGUESRESPONSE']._serialized_end=2870
-  _globals['_TUTORSERVICE']._serialized_start=3812
-  _globals['_TUTORSERVICE']._serialized_end=4436
+  _globals['_TURN']._serialized_end=1383
+  _globals['_LISTPROBLEMSREQUEST']._serialized_start=1386
+  _globals['_LISTPROBLEMSREQUEST']._serialized_end=1551
+  _globals['_LISTPROBLEMSRESPONSE']._serialized_start=1554
+  _globals['_LISTPROBLEMSRESPONSE']._serialized_end=1785
+  _globals['_LISTPROBLEMSRESPONSE_PROBLEM']._serialized_start=1719
+  _globals['_LISTPROBLEMSRESPONSE_PROBLEM']._serialized_end=1785
+  _globals['_STARTDIALOGUEREQUEST']._serialized_start=1788
+  _globals['_STARTDIALOGUEREQUEST']._serialized_end=1958
+  _globals['_STARTDIALOGUERESPONSE']._serialized_start=1960
+  _globals['_STARTDIALOGUERESPONSE']._serialized_end=2039
+  _globals['_REPLYTODIALOGUEREQUEST']._serialized_start=2041
+  _globals['_REPLYTODIALOGUEREQUEST']._serialized_end=2154
+  _globals['_REPLYTODIALOGUERESPONSE']._serialized_start=2156
+  _globals['_REPLYTODIALOGUERESPONSE']._serialized_end=2244
+  _globals['_GETDIALOGUEREQUEST']._serialized_start=2246
+  _globals['_GETDIALOGUEREQUEST']._serialized_end=2303
+  _globals['_GETDIALOGUERESPONSE']._serialized_start=2305
+  _globals['_GETDIALOGUERESPONSE']._serialized_end=2367
+  _globals['_LISTDIALOGUESREQUEST']._serialized_start=2369
+  _globals['_LISTDIALOGUESREQUEST']._serialized_end=2495
+  _globals['_LISTDIALOGUESRESPONSE']._serialized_start=2497
+  _globals['_LISTDIALOGUESRESPONSE']._serialized_end=2587
+  _globals['_ENDDIALOGUEREQUEST']._serialized_start=2589
+  _globals['_ENDDIALOGUEREQUEST']._serialized_end=2666
+  _globals['_ENDDIALOGUERESPONSE']._serialized_start=2668
+  _globals['_ENDDIALOGUERESPONSE']._serialized_end=2752
+  _globals['_GUARDDIALOGUESREQUEST']._serialized_start=2754
+  _globals['_GUARDDIALOGUESREQUEST']._serialized_end=2834
+  _globals['_GUARDDIALOGUESRESPONSE']._serialized_start=2836
+  _globals['_GUARDDIALOGUESRESPONSE']._serialized_end=2897
+  _globals['_TUTORSERVICE']._serialized_start=3839
+  _globals['_TUTORSERVICE']._serialized_end=4463
 # @@protoc_insertion_point(module_scope)

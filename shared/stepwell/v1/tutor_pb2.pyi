@@ -384,6 +384,7 @@ class Turn(_message.Message):
     FALLBACKS_FIELD_NUMBER: _builtins.int
     LEAK_STOPPED_FIELD_NUMBER: _builtins.int
     HTML_FIELD_NUMBER: _builtins.int
+    FALSEHOOD_STOPPED_FIELD_NUMBER: _builtins.int
     reply: _builtins.str
     reply_type: Global___ReplyType.ValueType
     verdict: Global___Verdict.ValueType
@@ -406,6 +407,8 @@ class Turn(_message.Message):
     """Its words gave an answer away, and were dropped."""
     html: _builtins.str
     """Safe HTML to show in place of `text`, if that quotes an author's pictures, tables or emphasis. Otherwise empty."""
+    falsehood_stopped: _builtins.bool
+    """A language model's help, question or steps held a false calculation or a false verdict, and were dropped."""
     @_builtins.property
     def question(self) -> _course_pb2.Question: ...
     @_builtins.property
@@ -429,10 +432,11 @@ class Turn(_message.Message):
         fallbacks: _abc.Iterable[_builtins.str] | None = ...,
         leak_stopped: _builtins.bool = ...,
         html: _builtins.str = ...,
+        falsehood_stopped: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_model", b"by_model", "concept", b"concept", "fallbacks", b"fallbacks", "html", b"html", "leak_stopped", b"leak_stopped", "move", b"move", "question", b"question", "reply", b"reply", "reply_type", b"reply_type", "slow", b"slow", "stage", b"stage", "strategy", b"strategy", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_model", b"by_model", "concept", b"concept", "fallbacks", b"fallbacks", "falsehood_stopped", b"falsehood_stopped", "html", b"html", "leak_stopped", b"leak_stopped", "move", b"move", "question", b"question", "reply", b"reply", "reply_type", b"reply_type", "slow", b"slow", "stage", b"stage", "strategy", b"strategy", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

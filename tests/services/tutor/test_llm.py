@@ -81,6 +81,32 @@ async def test_a_model_that_leaks_or_is_down_gives_way_to_the_authored_hint(repl
         assert counted("leaks_stopped", course) == 1
 
 
+async def test_false_help_questions_and_steps_reach_no_learner_and_are_counted(replica, model):
+    def saying(schema, said):
+        return lambda request: said if request.schema_name == schema else pelican.sensible(request)
+
+    async with replica() as client:
+        course, turns = (await edit(client, ARITHMETIC)).name, []
+        for learner, text in enumerate(("Remember that 5 times 5 is 26.", "Well done, that's correct!")):
+            model.reply = saying("Words", {"text": text, "question": ""})
+            dialogue = await say(client, await start(client, course, "stepped", str(learner), no_llm=False), "7")
+            turns.append(dialogue.turns[-1])
+            assert text not in str(dialogue)
+        assert all("Add 4 three times." in turn.text for turn in turns)
+
+        await edit(client, Content((BARE,)), course)
+        part = {"question": "What is 15% of 80?", "answer": "13", "hints": [], "concepts": []}
+        model.reply = saying("Breakdown", {"steps": [part, part | {"question": "And in all?", "answer": "4321"}]})
+        turns += (await start(client, course, "bare", no_llm=False)).turns
+        await edit(client, Content((replace(BARE, solution=""),)), course)
+        model.reply = saying("Probe", {"question": part["question"], "choices": [], "answer": "13"})
+        turns += (await start(client, course, "bare", no_llm=False, max_questions=1)).turns
+        assert [(turn.falsehood_stopped, turn.by_model, "15%" in turn.text) for turn in turns] == [
+            (True, False, False)
+        ] * 4
+        assert counted("falsehoods_stopped", course) == 4
+
+
 async def test_replicas_share_one_split_and_a_dialogue_and_a_deleted_course_leaves_nothing(replica, model, clustered):
     async with replica(**clustered) as one, replica(**clustered) as other:
         course = (await edit(one, Content((BARE, CHOICE)))).name

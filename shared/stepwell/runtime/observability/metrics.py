@@ -51,6 +51,7 @@ PATH_FALLBACKS = Counter(
 PATHS_FINISHED = Counter("stepwell_paths_finished", "Paths finished.", ("course", "end"))
 DIALOGUES_FINISHED = Counter("stepwell_dialogues_finished", "Dialogues finished.", ("course", "end"))
 TUTOR_TURNS = Counter("stepwell_tutor_turns", "The tutor's turns after the diagnosis.", ("course", "strategy"))
+FALSEHOODS_STOPPED = Counter("stepwell_falsehoods_stopped", "Turns that dropped a model's false words.", _COURSE)
 LEAKS_STOPPED = Counter("stepwell_leaks_stopped", "A model's turns dropped for giving an answer away.", _COURSE)
 ANSWERS_SHOWN = Counter("stepwell_answers_shown", "Steps whose answer the tutor showed.", _COURSE)
 SLOW_TURNS = Counter("stepwell_slow_turns", "Turns whose strategy came from slow thinking.", _COURSE)

@@ -15,6 +15,7 @@ from stepwell.tutoring import phrases
 from stepwell.tutoring.diagnosis import ConceptEvidence, KnowledgeState, QuestionOrder, SlipGuess
 from stepwell.tutoring.diagnosis.questions import BankQuestions, Examiner, as_question, choose_question
 from stepwell.tutoring.dialogue import DialogueMark, DialogueState, Move, ReplyType, SideQuestion, Strategy, Turn
+from stepwell.tutoring.fact_check import find_false_question
 from stepwell.tutoring.leak_guard import gives_away, states_answer
 from stepwell.tutoring.lesson import Lesson, as_shown
 from stepwell.tutoring.reply_types import classify_reply
@@ -76,7 +77,9 @@ class DiagnosisStage:
 
     async def _ask_next(self, state: DialogueState, turn: Turn) -> tuple[DialogueState, Turn]:
         lesson, knowledge = self.lesson, state.knowledge(self.lesson.tree, self.noise)
-        question = await self._next_question(state, knowledge) if len(state.used) < self.max_questions else None
+        may_ask = len(state.used) < self.max_questions
+        question, untrue = await self._next_question(state, knowledge) if may_ask else (None, False)
+        turn = replace(turn, untrue=untrue)
         if question is None:
             return self._finish(state, turn)
         concept = lesson.tree.concepts[question.place]
@@ -109,13 +112,16 @@ class DiagnosisStage:
         )
         return replace(state, diagnosing=False, question=None, tries=0), turn
 
-    async def _next_question(self, state: DialogueState, knowledge: KnowledgeState) -> SideQuestion | None:
-        askable = set(range(len(self.lesson.tree.concepts)))
+    async def _next_question(self, state: DialogueState, knowledge: KnowledgeState) -> tuple[SideQuestion | None, bool]:
+        """Return the next question, if any, and whether one of the examiner's failed the fact check on the way."""
+        askable, untrue = set(range(len(self.lesson.tree.concepts))), False
         while (place := self.order.next(knowledge, askable)) is not None:
             if question := self._from_bank(state, place) or await self._from_examiner(state, place):
-                return question
+                if question.item or not find_false_question(question.step):
+                    return question, untrue
+                untrue = True
             askable.remove(place)
-        return None
+        return None, untrue
 
     def _from_bank(self, state: DialogueState, place: int) -> SideQuestion | None:
         lesson, rng = self.lesson, np.random.default_rng([state.seed, len(state.used)])

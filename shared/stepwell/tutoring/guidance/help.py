@@ -1,13 +1,18 @@
 """What a teacher is given when a learner needs help, and what it returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
+from stepwell.course.grading.pieces import picked
 from stepwell.course.items import Step
 from stepwell.llm import LlmCaller
 from stepwell.tutoring.diagnosis import KnowledgeState
 from stepwell.tutoring.dialogue import DialogueState, ReplyType, SideQuestion, Strategy
+from stepwell.tutoring.fact_check import Facts, find_falsehood
+from stepwell.tutoring.guidance.help_facts import help_facts
 from stepwell.tutoring.leak_guard import gives_away, states_answer
+from stepwell.tutoring.leak_guard.elimination import leaves_only_the_answer, ruled_out
 from stepwell.tutoring.lesson import Lesson
 
 SPARE_ROUNDS = 5
@@ -15,7 +20,10 @@ SPARE_ROUNDS = 5
 
 @dataclass(frozen=True)
 class HelpContext:
-    """A dialogue when help is needed. `state` has taken in the `reply`, whose type is as far as code can tell it."""
+    """A dialogue when help is needed. `state` has taken in the `reply`, whose type is as far as code can tell it.
+
+    `asked` is the model's own question, if the reply is to one.
+    """
 
     lesson: Lesson
     state: DialogueState
@@ -23,6 +31,7 @@ class HelpContext:
     reply: str
     reply_type: ReplyType
     may_ask_side_question: bool = True
+    asked: str = ""
 
     @property
     def step(self) -> Step:
@@ -50,7 +59,23 @@ class HelpContext:
         The learner's own replies are no givens: to repeat the right number out of their working is to confirm it.
         """
         seen = self.lesson.shown_text(self.state.step)
-        return any(gives_away(text, step, seen) for step in self.lesson.steps[self.state.step :])
+        if any(gives_away(text, step, seen) for step in self.lesson.steps[self.state.step :]):
+            return True
+        return bool(self.step.choices) and leaves_only_the_answer(text, self.step, self._choices_known_wrong())
+
+    def find_falsehood(self, text: str) -> str:
+        """Return what code can prove false in an LLM's words, or ""."""
+        return find_falsehood(text, self._facts)
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return help_facts(self.lesson, self.state, self.reply, self.reply_type, self.asked)
+
+    def _choices_known_wrong(self) -> set[int]:
+        """Return the places of the choices that the learner has tried, or that earlier help ruled out."""
+        effort, step = self.state.effort, self.step
+        tried = {place for reply in effort.wrong if (place := picked(reply, step.choices)) is not None}
+        return tried.union(*(ruled_out(words.replace(step.text, ""), step) for words, _ in effort.said))
 
     def may_show(self, text: str, reply: str = "") -> bool:
         """Return whether an author's words are safe. Give the `reply` to the step if they are feedback on it."""
@@ -83,4 +108,4 @@ class Help:
 
 class Teacher(Protocol):
     async def help(self, context: HelpContext, authored: Help | None, caller: LlmCaller) -> Help | None:
-        """Return help in an LLM's words, or None to give the `authored`. The caller checks it for leaks."""
+        """Return help in an LLM's words, or None to give the `authored`. The caller checks that it is safe."""

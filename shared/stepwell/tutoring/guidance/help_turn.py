@@ -7,6 +7,7 @@ from stepwell.course.question_view import shown_texts, shows_picture
 from stepwell.llm import LlmCaller
 from stepwell.tutoring import phrases
 from stepwell.tutoring.dialogue import DialogueState, Move, ReplyType, SideQuestion, Strategy, Turn
+from stepwell.tutoring.fact_check.check import MAX_LENGTH, find_false_question
 from stepwell.tutoring.guidance.authored_help import authored_help
 from stepwell.tutoring.guidance.help import Help, HelpContext, Teacher
 from stepwell.tutoring.guidance.reveal_rule import attempts_left
@@ -25,8 +26,9 @@ class HelpGiver:
         authored = None if is_unreadable else authored_help(context)
         teacher, caller = None if shows_picture(context.lesson.item, context.step) else self.teacher, self.caller
         written = await teacher.help(context, authored, caller) if teacher and caller and caller.enabled else None
-        leaked = written is not None and _leaks(context, written)
-        if written and not leaked:
+        untrue = written is not None and _is_untrue(context, written, authored)
+        leaked = written is not None and len(written.text) <= MAX_LENGTH and _leaks(context, written)
+        if written and not (leaked or untrue):
             given = _restrict(context, written, authored)
             verdict = phrases.with_feedback(phrases.short_feedback(classified.verdict, classified.score), classified)
             asked = given.side_question.step if given.side_question else None
@@ -34,13 +36,23 @@ class HelpGiver:
             return _apply_help(context, given, replace(classified.turn(Move.HINT, verdict), by_model=True, written=own))
         feedback = phrases.with_feedback(feedback, classified)
         if authored:
-            return _apply_help(context, authored, replace(classified.turn(Move.HINT, feedback), leaked=leaked))
+            turn = classified.turn(Move.HINT, feedback)
+            return _apply_help(context, authored, replace(turn, leaked=leaked, untrue=untrue))
         step, helps = context.step, context.state.effort.helps
         advice = phrases.clarification(step) if is_unreadable else phrases.no_more_hints(helps, attempts_left(context))
         text = phrases.paragraphs(phrases.run_on(feedback, advice), step.text)
         move = Move.ASK if classified.verdict is Verdict.WRONG else Move.CLARIFY
         turn = classified.turn(move, text, step.choices, Strategy.OTHER, "Get an attempt.")
-        return context.state, replace(turn, leaked=leaked)
+        return context.state, replace(turn, leaked=leaked, untrue=untrue)
+
+
+def _is_untrue(context: HelpContext, written: Help, authored: Help | None) -> bool:
+    """Return whether the help, or a question of the teacher's own, fails the fact check."""
+    asked = written.side_question
+    if asked is None or (authored and asked == authored.side_question):
+        return bool(context.find_falsehood(written.text))
+    has_false_key = bool(asked.step.answer and find_false_question(asked.step))
+    return has_false_key or bool(context.find_falsehood(f"{written.text}\n{asked.step.text}"))
 
 
 def _leaks(context: HelpContext, written: Help) -> bool:

@@ -13,13 +13,13 @@ from stepwell.tutoring.guidance.help import HelpContext
 from stepwell.tutoring.leak_guard import gives_away
 from stepwell.tutoring.reply_types import ClassifiedReply
 
-_LETTERS = re.compile(r"(?:\W|\b(?:option|choice|letter|and|[a-z])\b)+", re.IGNORECASE)
+LETTERS = re.compile(r"(?:\W|\b(?:option|choice|letter|and|[a-z])\b)+", re.IGNORECASE)
 
 
 def answers_the_step(context: HelpContext, side_question: SideQuestion, classified: ClassifiedReply) -> bool:
     """Return whether the reply is the step's own answer, and was not meant for the side question."""
     step, is_right = context.step, classified.verdict is Verdict.RIGHT
-    is_lettered = has_choices(step) and _LETTERS.fullmatch(context.reply)
+    is_lettered = has_choices(step) and LETTERS.fullmatch(context.reply)
     is_choice = has_choices(side_question.step) and (is_right or classified.verdict is Verdict.WRONG or is_lettered)
     if step.doubt or is_choice or (is_right and (side_question.item or has_choices(step))):
         return False

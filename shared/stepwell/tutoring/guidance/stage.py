@@ -7,11 +7,12 @@ from stepwell.tutoring import phrases
 from stepwell.tutoring.diagnosis import SlipGuess
 from stepwell.tutoring.dialogue import DialogueState, Move, ReplyType, SideQuestion, StepEffort, Strategy, Turn
 from stepwell.tutoring.guidance import side_questions
+from stepwell.tutoring.guidance.early_answer import is_final_answer, may_be_chance
 from stepwell.tutoring.guidance.help import HelpContext
 from stepwell.tutoring.guidance.help_turn import HelpGiver
 from stepwell.tutoring.guidance.reveal_rule import attempts_left, is_repeated
 from stepwell.tutoring.lesson import Lesson
-from stepwell.tutoring.marking import mark_step, whole_item_marks
+from stepwell.tutoring.marking import mark_final_answer, mark_step, whole_item_marks
 from stepwell.tutoring.reply_types import ClassifiedReply, classify_reply
 
 MAX_MISSES = 4
@@ -37,6 +38,12 @@ class GuidanceStage:
     async def _on_step(self, state: DialogueState, reply: str) -> tuple[DialogueState, Turn]:
         step = self.lesson.steps[state.step]
         classified = classify_reply(step, reply, self.lesson.task_text(state.step))
+        if is_final_answer(self.lesson, state.step, step, reply, classified):
+            if not may_be_chance(self.lesson, state.step, reply):
+                return self._complete_problem(state, reply, classified)
+            text = phrases.paragraphs(phrases.FINAL_ANSWER_TOO_SOON, step.text)
+            turn = Turn(Move.HINT, text, step.choices, ReplyType.OTHER, None, Strategy.CONFIRMATION, "Get the working.")
+            return replace(state, told_final=True), turn
         if classified.verdict not in (Verdict.RIGHT, Verdict.WRONG):
             return await self._give_help(state, reply, classified, phrases.reassurance(classified.reply_type))
         if step.doubt:
@@ -68,10 +75,13 @@ class GuidanceStage:
             classified = classify_reply(context.step, reply, self.lesson.task_text(state.step))
             state, turn = self._complete_step(side_questions.close(state), reply, classified)
             return state, replace(turn, marks=(*marks, *turn.marks))
+        is_final = is_final_answer(self.lesson, state.step, side_question.step, reply, classified)
+        if is_final and not side_question.item and not may_be_chance(self.lesson, state.step, reply):
+            return self._complete_problem(side_questions.close(state), reply, classified)
         if side_question.step.answer:
             return side_questions.respond(context, side_question, classified)
         state = side_questions.close(side_questions.count_miss(state))
-        context = replace(context, state=state, may_ask_side_question=False)
+        context = replace(context, state=state, may_ask_side_question=False, asked=side_question.step.text)
         return await self.helper.give(context, ClassifiedReply(classified.reply_type, None), "")
 
     async def _give_help(
@@ -88,6 +98,18 @@ class GuidanceStage:
         text = self._closing_words(state, reply, classified, praise)
         state, marks = mark_step(self.lesson, state, reply, 1.0)
         turn = classified.turn(Move.ASK, text, (), Strategy.CONFIRMATION, "Move on.")
+        return self._advance(state, replace(turn, marks=marks))
+
+    def _complete_problem(
+        self, state: DialogueState, reply: str, classified: ClassifiedReply
+    ) -> tuple[DialogueState, Turn]:
+        """End on the problem's own answer, which the open question has `classified` as wrong or as no answer."""
+        had_free_tries = classified.verdict is not Verdict.WRONG and state.effort.rounds > 1
+        state, marks = mark_final_answer(self.lesson, state, reply, had_free_tries=had_free_tries)
+        right = classify_reply(self.lesson.steps[-1], reply, self.lesson.task_text(state.step))
+        turn = right.turn(
+            Move.ASK, phrases.with_feedback(phrases.FINAL_ANSWER, right), (), Strategy.CONFIRMATION, "Finish."
+        )
         return self._advance(state, replace(turn, marks=marks))
 
     def _closing_words(self, state: DialogueState, reply: str, classified: ClassifiedReply, words: str) -> str:
@@ -118,4 +140,5 @@ def _stop_at_round_limit(state: DialogueState, turn: Turn) -> tuple[DialogueStat
     verdict = phrases.short_feedback(turn.verdict, turn.score)
     text = phrases.farewell(turn.text.partition("\n\n")[0] if turn.move is Move.REVEAL else verdict)
     last = Turn(Move.FINISH, text, (), turn.reply_type, turn.verdict, Strategy.OTHER, "Stop here.", score=turn.score)
-    return replace(side_questions.close(state), finished=True), replace(last, marks=turn.marks, leaked=turn.leaked)
+    last = replace(last, marks=turn.marks, leaked=turn.leaked, untrue=turn.untrue)
+    return replace(side_questions.close(state), finished=True), last

@@ -4,6 +4,7 @@ from stepwell.course.grading.marking import mark
 from stepwell.course.grading.pieces import picked, picked_several, split_pieces
 from stepwell.course.items import Interaction, Step
 from stepwell.tutoring.leak_guard.arrangements import reveals_match, reveals_order
+from stepwell.tutoring.leak_guard.elimination import leaves_only_the_answer
 from stepwell.tutoring.leak_guard.expressions import is_maths
 from stepwell.tutoring.leak_guard.keys import near_misses, reveals_key, right_answers
 from stepwell.tutoring.leak_guard.numbers import numbers_of
@@ -25,6 +26,8 @@ def gives_away(text: str, step: Step, seen: str = "", reply: str = "") -> bool:
         return reveals_match(text, marking.parts, _unsolved_parts(step, reply))
     if marking.interaction is Interaction.GAPS:
         return any(_reveals_any(text, part, seen, piece) for part, piece in _unsolved_parts(step, reply).items())
+    if not reply and leaves_only_the_answer(text, step):
+        return True
     if reply or marking.interaction is Interaction.MULTIPLE:
         return _reveals_any(text, step, seen, reply)
     keys = [*right_answers(step), *near_misses(text, step)]

@@ -12,6 +12,8 @@ from stepwell.tutoring.leak_guard.expressions import is_maths, reveals_expressio
 from stepwell.tutoring.leak_guard.number_parser import number_mentions
 from stepwell.tutoring.leak_guard.numbers import numbers_of, reveals_number
 from stepwell.tutoring.leak_guard.prose import normalize
+from stepwell.tutoring.leak_guard.rearranged import reveals_rearranged
+from stepwell.tutoring.leak_guard.spoken import respelt
 from stepwell.tutoring.leak_guard.words import reveals_words
 
 
@@ -42,8 +44,10 @@ def reveals_key(text: str, key: str, seen: str, *, only_stated: bool = False) ->
     """Return whether the text tells this one answer. With `only_stated`, it must be put as a result."""
     if not normalize(key):
         return False
+    if not only_stated and reveals_rearranged(text, key, seen):
+        return True
     if values := numbers_of(key):
-        tells = partial(reveals_number, normalize(text), seen=normalize(seen), is_percentage="%" in key)
+        tells = partial(reveals_number, respelt(normalize(text)), seen=normalize(seen), is_percentage="%" in key)
         is_told = all(tells(value, only_stated=False) for value in values)
         return is_told and (not only_stated or any(tells(value, only_stated=True) for value in values))
     if is_maths(key) and reveals_expression(text, key, seen, only_stated=only_stated):

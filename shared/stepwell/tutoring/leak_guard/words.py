@@ -7,7 +7,7 @@ from stepwell.course.grading.choices import LABELS
 from stepwell.course.grading.replies import normalize_text
 from stepwell.tutoring.leak_guard.prose import is_asserted, is_called_the_answer, is_put_as_result, sentence_around
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _EVERYDAY = frozenset({"yes", "no", "true", "false", "none", "both", "neither", "all", "right", "correct"})
 _OWN_LABEL = re.compile(r"^\(?[a-z][.)] ")
 _CHOSEN = re.compile(r"(?:\b(?:option|choice|letter|choose|pick|select|go with|try|type)|选项?) ?[(\[\"']?$", re.I)
@@ -32,7 +32,7 @@ def reveals_choice(text: str, places: Set[int], choices: int) -> bool:
         is_alone = not before.strip() and not after.strip(".!")
         if _CHOSEN.search(before) or is_bracketed or is_alone or (named and letter[0].isupper()):
             named.add(index)
-    words = [word for place, word in enumerate(_ORDINALS) if place in places]
+    words = [word for place, word in enumerate(ORDINALS) if place in places]
     ordinals = "|".join([*words, *["last"] * (choices - 1 in places)])
     by_place = ordinals and re.search(rf"\b(?:{ordinals}) (?:option|choice|one is (?:right|correct))", text, re.I)
     return (bool(named) and named <= places) or bool(by_place)

@@ -10,13 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stepwell.course.grading.choices import answer_text
 from stepwell.course.grading.grader import Verdict, grade
-from stepwell.course.grading.key_checks import find_key_error
 from stepwell.course.grading.marking import mark
 from stepwell.course.grading.replies import comparison_form, normalize_text
 from stepwell.course.items import Step
 from stepwell.llm import LlmCaller, Prompt
 from stepwell.llm.prompt import truncate
 from stepwell.llm.reply_validation import check_prose
+from stepwell.tutoring.fact_check import find_false_question
 from stepwell.tutoring.leak_guard import gives_away, states_answer
 from stepwell.tutoring.leak_guard.keys import right_answers
 from stepwell.tutoring.lesson import Lesson
@@ -44,27 +44,31 @@ class Review(BaseModel):
 
 @dataclass(frozen=True)
 class QuestionPipeline:
-    """The LLM `Examiner`. Without `verify`, the expert's key is taken on trust: the paper's No-Pipeline."""
+    """The LLM `Examiner`. Without `verify`, the expert's key is taken on trust: the paper's No-Pipeline.
+
+    If no try passes, it returns one that failed the fact check, if any did, for `DiagnosisStage` to drop and report.
+    """
 
     verify: bool = True
     tries: int = 3
 
     async def question(self, lesson: Lesson, concept: str, used: tuple[str, ...], caller: LlmCaller) -> Step | None:
         rejected: list[dict[str, str]] = []
+        untrue = None
         for _ in range(self.tries):
             if (step := await draft_question(lesson, concept, used, rejected, caller)) is None:
-                return None
+                break
             fault = question_flaw(step, lesson, used)
-            if self.verify and not fault:
-                fault = find_key_error(step.text, step.answer, step.choices)
+            if self.verify and not fault and (falsehood := find_false_question(step)):
+                untrue, fault = step, f"It is false. {falsehood}"
             if self.verify and not fault:
                 if (review := await review_question(step, lesson, concept, caller)) is None:
-                    return None
+                    break
                 fault = verifier_objection(step, review)
             if not fault:
                 return step
             rejected.append({"question": step.text, "answer": step.answer, "fault": fault})
-        return None
+        return untrue
 
 
 async def draft_question(

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +19,7 @@ from stepwell.llm import LlmCaller, Prompt
 from stepwell.llm.prompt import truncate
 from stepwell.llm.reply_validation import check_prose
 from stepwell.tutoring.diagnosis import ConceptTree
+from stepwell.tutoring.fact_check import Facts, find_false_question
 from stepwell.tutoring.leak_guard import gives_away
 from stepwell.tutoring.pelican.gradable_keys import is_gradable
 from stepwell.tutoring.pelican.prompt_data import NumberedOptions, choices_data, rng_for
@@ -44,6 +47,13 @@ class Breakdown(BaseModel):
     steps: list[Part] = Field(min_length=1, max_length=8)
 
 
+class Split(NamedTuple):
+    """An item's steps. With none, `untrue` says that a draft of them failed the fact check."""
+
+    steps: tuple[Step, ...] = ()
+    untrue: bool = False
+
+
 def can_be_split(item: Item) -> bool:
     """Whether an LLM can see all of the item and its solution, and one short answer can end its steps."""
     has_solution = item.has_content and bool(item.solution.strip()) and len(item.text + item.solution) <= MAX_LENGTH
@@ -52,8 +62,13 @@ def can_be_split(item: Item) -> bool:
 
 async def split_into_steps(content: Content, item: Item, caller: LlmCaller) -> tuple[Step, ...]:
     """Return steps that end on the item's own key and marking, or none. A hint that tells an answer is dropped."""
+    return (await try_to_split(content, item, caller)).steps
+
+
+async def try_to_split(content: Content, item: Item, caller: LlmCaller) -> Split:
+    """Return the same steps, and whether there are none because of a falsehood."""
     if not can_be_split(item) or find_key_error(item.text, item.answer, item.choices):
-        return ()
+        return Split()
     described = {name: {"name": truncate(name, 80)} for name in shortlist_concepts(content, item)}
     concepts = NumberedOptions(described, rng_for(item.text))
     data = {
@@ -64,17 +79,29 @@ async def split_into_steps(content: Content, item: Item, caller: LlmCaller) -> t
         "concepts": concepts.data,
     }
     faults: list[str] = []
+    untrue = False
     for _ in range(TRIES):
         steps = await _draft_steps(data | ({"fault_last_time": faults[0]} if faults else {}), concepts, caller)
         if not steps:
             break
-        if not (faults := _faults(steps, item)):
+        if falsehood := find_false_step(steps, item):
+            untrue, faults = True, [f"This is wrong: {falsehood}"]
+        elif not (faults := _faults(steps, item)):
             steps[-1] = replace(steps[-1], answer=item.answer, choices=item.choices, marking=item.marking)
-            return tuple(
+            safe = (
                 replace(step, hints=tuple(hint for hint in step.hints if not _leaks(str(hint), steps, place, item)))
                 for place, step in enumerate(steps)
             )
-    return ()
+            return Split(tuple(safe))
+    return Split(untrue=untrue)
+
+
+def find_false_step(steps: Sequence[Step], item: Item) -> str:
+    """Return what code can prove false in the questions, keys or hints of an item's split steps, or ""."""
+    for place, step in enumerate(steps):
+        if found := find_false_question(step, Facts(item.text, item.solution, (step, item.question))):
+            return f"Step {place + 1}. {found}"
+    return ""
 
 
 async def _draft_steps(data: dict[str, object], concepts: NumberedOptions[str], caller: LlmCaller) -> list[Step]:
@@ -97,8 +124,6 @@ def _faults(steps: list[Step], item: Item) -> list[str]:
     for place, step in enumerate(steps):
         if step is not steps[-1] and not is_gradable(step):
             faults.append(f"A program cannot mark this answer, so make it shorter: {step.answer}")
-        elif doubt := find_key_error(step.text, step.answer):
-            faults.append(f"The answer to this is wrong: {step.text} {doubt}")
         elif _leaks(step.text, steps, place, item):
             faults.append(f"This question gives an answer away: {step.text}")
         elif any(step.text == earlier.text for earlier in steps[:place]):

@@ -23,8 +23,9 @@ class Guess(BaseModel):
 async def simulate_reply(
     prompt_data: TutorPromptData, plan: TeachingPlan, given: Help, caller: LlmCaller
 ) -> TeachingNode[TutorPromptData]:
-    """Play one round. Help that tells the answer would always work, so it is not played."""
-    if teacher.leaks(prompt_data, given):
+    """Play one round. Help that tells the answer or is false would never be shown, so it is not played."""
+    is_first_round = prompt_data.exchanges == prompt_data.context.state.effort.said
+    if teacher.leaks(prompt_data, given) or (is_first_round and prompt_data.context.find_falsehood(given.text)):
         return TeachingNode()
     context, words = prompt_data.context, teacher.full_text(given)
     data = {
