@@ -46,7 +46,7 @@ class GridView:
         order = [one.concept for one in standings] if weakest_first else list(range(len(names)))
         if len(names) > _COLUMNS:
             # A class that is far into a long course would otherwise open on empty columns.
-            order.sort(key=(~mastery.assessed.any(axis=0)).tolist().__getitem__)
+            order.sort(key=lambda place: not mastery.assessed[:, place].any())
         places = {names[place]: place for place in order if wanted in searchable(concept_label(names[place]))}
         columns = page_of(list(places), part, _COLUMNS)
         shown = mastery[:, [places[name] for name in columns.rows]]

@@ -209,6 +209,19 @@ async def test_the_grid_follows_a_refit(running):
         assert await eventually(grid, 45) != before
 
 
+async def test_a_learner_is_found_by_the_name_that_any_term_gave_them(client, course):
+    for names in ({"a": "Ann Old", "b": "Bo Lind", "c": ""}, {"a": "Ann Lind", "b": ""}):
+        await client.create_term(pb.CreateTermRequest(course=course, name=unique()))
+        members = [pb.Member(learner=learner, name=name) for learner, name in names.items()]
+        await client.add_members(pb.AddMembersRequest(course=course, members=members))
+    found = await client.find_names(pb.FindNamesRequest(course=course, learners=["a", "b", "c", "d"]))
+    assert found.names == {"a": "Ann Lind", "b": "Bo Lind", "c": ""}
+    found = await client.find_names(pb.FindNamesRequest(course=course, search="LIND"))
+    await record(client, course, *(response(learner=learner) for learner in ("a", "c", "linda")))
+    page = await client.list_learners(psy.ListLearnersRequest(course=course, search="LIND", also_found=found.names))
+    assert ([one.id for one in page.learners], sorted(found.names)) == (["a", "linda"], ["a", "b"])
+
+
 async def test_a_renamed_group_keeps_its_members_and_its_assignments(client, course):
     await enrol(client, course, "ann", groups=["A"])
     await enrol(client, course, "bob", groups=["B"])

@@ -62,8 +62,13 @@ async def changes(ctx: InCourse, item: str, corrected: int = 0, responses: str =
             ),
         )
     is_working = ctx.course.regrading or rescored.pending or corrected <= time.time() < corrected + _SETTLING_SECONDS
-    shown = {"rekeyed": rekeyed, "rescored": rescored, "pages": {"responses": responses, "tests": tests}}
-    shown["names"] = await names_of(ctx, *(one.learner for one in (*rekeyed.marks, *rescored.tests)))
+    names = await names_of(ctx, *(mark.learner for mark in rekeyed.marks), *(test.learner for test in rescored.tests))
+    shown = {
+        "rekeyed": rekeyed,
+        "rescored": rescored,
+        "pages": {"responses": responses, "tests": tests},
+        "names": names,
+    }
     return await ctx.page("items/changes.html", item=row.item, corrected=corrected, is_working=is_working, **shown)
 
 

@@ -28,8 +28,8 @@ async def _form_page(
     extra = (await ctx.client.get_extra_time(query)).extra_time if learner else cat.ExtraTime()
     fields = {"learner": learner, "percent": extra.percent, "minutes": f"{extra.seconds / 60:g}", **given}
     is_known = learner and await is_known_learner(ctx, learner)
-    shown = {"learner": learner, "is_known": is_known, "extra": extra, "form": fields}
-    shown["names"] = await names_of(ctx, learner)
+    names = await names_of(ctx, learner)
+    shown = {"learner": learner, "is_known": is_known, "extra": extra, "form": fields, "names": names}
     return await ctx.page("tests/extra_time.html", 400 if error else 200, error=error, saved=saved, **shown)
 
 
