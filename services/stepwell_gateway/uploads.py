@@ -97,9 +97,7 @@ async def read_one_file(request: Request, limit: int) -> tuple[str, bytes]:
             raise InputError("Choose a file first.")
         name, data = _display_name(file.filename) or "The file", await file.read(limit + 1)
     if len(data) > limit:
-        raise InputError(
-            f"{name} is larger than {limit >> 20} MiB. Split it, or remove columns that are not needed."
-        )
+        raise InputError(f"{name} is larger than {limit >> 20} MiB. Split it, or remove columns that are not needed.")
     return name, data
 
 
