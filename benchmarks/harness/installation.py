@@ -13,8 +13,9 @@ import psycopg
 from benchmarks.harness.probes import metric_sums, wait_until
 from benchmarks.harness.process_usage import child_named
 from benchmarks.harness.testbed import LocalTestbed, scratch_folder, up_process
-from deploy.local.cluster import SERVICES, STEPWELL, Cluster
+from deploy.local.cluster import STEPWELL, Cluster
 from deploy.local.postgres import postgres
+from stepwell.client.addresses import SERVICES
 
 ONE_PROCESS, POSTGRESQL, KAFKA = "stepwell up", "PostgreSQL", "Kafka"
 SERVING = tuple(name for name in SERVICES if name != "learner-simulator")

@@ -6,7 +6,7 @@ from benchmarks.comparison import Comparison
 from benchmarks.harness.fault_injection import Killable, crash, run_faults
 from benchmarks.harness.probes import CAT, PSYCHOMETRICS
 from benchmarks.harness.testbed import start_testbed
-from deploy.local.cluster import SERVICES
+from stepwell.client.addresses import SERVICES
 from stepwell.runtime.event_loop import run_event_loop
 
 ANSWERS = 10_000

@@ -63,6 +63,7 @@ class SchemaRegistry:
 
     def field(self, field: FieldDescriptor, *, is_sent: bool) -> Schema:
         if is_map(field):
+            assert field.message_type
             values = self._value(field.message_type.fields_by_name["value"], is_sent)
             return with_proto_comment({"type": "object", "additionalProperties": values}, field.full_name)
         schema = self._value(field, is_sent)

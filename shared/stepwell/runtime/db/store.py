@@ -15,7 +15,7 @@ from stepwell.runtime.db.formats import M
 from stepwell.runtime.jobs.signals import Signal
 from stepwell.runtime.messaging.outbox import NewEvent, add_events
 from stepwell.runtime.messaging.topics import Topic
-from stepwell.runtime.settings import Settings
+from stepwell.runtime.settings import Settings, load_settings
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Store:
 
     database: Database
     service: str
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = field(default_factory=load_settings)
     linger: float = 0
     published: Signal = field(default_factory=Signal)
     outbox_is_full: bool = False
