@@ -11,7 +11,7 @@ replacements:
       - select: {kind: Deployment}
         fieldPaths:
           - spec.template.spec.containers.[name=stepwell].args.1
-      - select: {kind: Deployment, labelSelector: app.kubernetes.io/name!=gateway}
+      - select: {kind: Deployment}
         fieldPaths:
           - spec.template.spec.volumes.[name=keys].secret.items.[path=own.key].key
         options: {delimiter: ., index: 0}

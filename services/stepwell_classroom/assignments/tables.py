@@ -30,6 +30,7 @@ accommodations = Table(
     Column("created", Double, nullable=False),
     Column("format", Integer, nullable=False),
     Column("accommodation", LargeBinary, nullable=False),
+    Index("classroom_accommodations_by_learner", "course", "learner"),
 )
 
 attempts = Table(

@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("accommodation", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("course", "assignment", "learner"),
     )
+    op.create_index("classroom_accommodations_by_learner", "classroom_accommodations", ["course", "learner"])
     op.create_table(
         "classroom_assignments",
         sa.Column("course", _ID, nullable=False),
