@@ -58,11 +58,14 @@ def test_the_status_names_an_item_with_a_wrong_key(on, data, tmp_path):
     assert [found[:2] for found in flags.values() if "probably keyed wrongly" in found] == [
         ["probably keyed wrongly", "suggested key: 3"]
     ]
-    (tmp_path / "key.csv").write_text("item,answer\nItem.32,3\n")
+    (tmp_path / "key.csv").write_text("item,answer\nItem.32,3\nItem.2,1\n")
     assert "graded again" in on("import", "--bank", tmp_path / "key.csv").out
     assert "Item.32" not in on("status", "--json").json["flags"]
-    on("rollback")
-    assert "has changed since" in on("status", "--json").json["flags"]["Item.32"][0]
+    on("rollback", "--to", 1)
+    flags = on("status", "--json").json["flags"]
+    # The unsound parameters that the wrong key gave the item do not come back.
+    assert "Item.32" not in flags
+    assert "has changed since" in flags["Item.2"][0]
 
 
 def test_rows_with_no_ids_are_not_merged_with_another_files(on, data, tmp_path):

@@ -13,6 +13,7 @@ from stepwell.client.convert.messages import content_message
 from stepwell.client.courses import fetch_log
 from stepwell.course.content import Content
 from stepwell.course.items import Item, Parameters, Step
+from stepwell.runtime.db.pipeline import PipelinedConnection
 from stepwell.runtime.sessions.step_log import decode_step
 from stepwell.v1 import cat_pb2 as cat
 from stepwell.v1 import psychometrics_pb2 as psy
@@ -110,7 +111,9 @@ async def eventually(check, seconds=120):
 
 
 def connected(database_url):
-    return sa.create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool).connect()
+    own = {"creator": lambda: PipelinedConnection.connect(database_url)} if "postgresql:" in database_url else {}
+    address = database_url.replace("postgresql:", "postgresql+psycopg:")
+    return sa.create_engine(address, poolclass=sa.NullPool, **own).connect()
 
 
 def rows_in(database_url, table):

@@ -77,7 +77,7 @@ def test_learners_are_sorted_by_a_heading_and_a_search_keeps_the_order(http, pag
     page = http.get(f"{pages}/learners?q=mar")
     for wanted in (["Maria", "omar", "MARK"], ["MARK", "omar", "Maria"]):
         page = http.get(link(page, "Ability"))
-        assert re.findall(r'<th scope="row"><a[^>]*>(.*?)</a>', page.text) == wanted
+        assert re.findall(r'<th scope="row"[^>]*>\s*<a[^>]*>(.*?)</a>', page.text) == wanted
     assert 'type="hidden" name="sort" value="ability"' in page.text
 
 

@@ -71,9 +71,11 @@ def test_a_test_of_every_kind_by_keyboard(running, browse, http):
     follow(page, "Quiz", "link")
     check(page)
     follow(page, "Start the test")
+    shown = {}
     for number in range(1, len(KINDS) + 2):
         expect(page.get_by_role("heading", name=f"Question {number} of")).to_be_focused()
-        item = school.sessions("tests")[0]["question"]["item"]
+        question = school.sessions("tests")[0]["question"]
+        item, shown[question["text"]] = question["item"], question["choices"]
         if item not in ALIKE:
             check(page)
         type_reply(page, item, KINDS[item].right if item in KINDS else "7")
@@ -82,7 +84,8 @@ def test_a_test_of_every_kind_by_keyboard(running, browse, http):
     expect(page.locator(".score")).to_have_text("100%")
     for kind in ("ordering", "matching", "gaps"):
         expect(page.get_by_text(f"Your answer: {KINDS[kind].told}")).to_be_visible()
-    expect(page.locator("li.card", has_text="Which is a metal?").get_by_role("listitem").first).to_have_text("argon")
+    reviewed = page.locator("li.card", has_text="Which is a metal?").get_by_role("listitem")
+    expect(reviewed).to_contain_text(shown["Which is a metal?"])
     check(page)
 
 

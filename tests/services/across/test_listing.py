@@ -57,7 +57,7 @@ async def test_a_learners_summary_has_the_time_of_their_last_response(client, co
     times = [response(time={"seconds": 10}), response(time={"seconds": 20}), response(learner="undated")]
     await record(client, course, *times, history=True)
     assert list((await client.list_learners(psy.ListLearnersRequest(course=course))).learners) == [
-        psy.LearnerSummary(id="007", responses=2, last_response_time={"seconds": 20}),
+        psy.LearnerSummary(id="007", responses=2, last_response_time={"seconds": 20}, last_log_time=20),
         psy.LearnerSummary(id="undated", responses=1),
     ]
 
