@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from deploy.local.cluster import NO_REFITS, Cluster
+from tests.cluster.forked import Forked
 from tests.support.processes import Up
 from tests.support.scripted_llm.lacat import sensible
 from tests.support.scripted_llm.server import ScriptedLlm
@@ -76,7 +77,8 @@ def scripted_model():
 def cluster(postgres_server, kafka_server, scripted_model, tmp_path_factory):
     """The same, as a process for each service, on PostgreSQL and Kafka, and with a language model."""
     database, logs = postgres_server.create_database(), tmp_path_factory.mktemp("cluster")
-    with Cluster(database, kafka_server.address, env=NO_REFITS | scripted_model.env, folder=logs) as started:
+    env = NO_REFITS | scripted_model.env | {"STEPWELL_KAFKA_PARTITIONS": "4", "GATES": str(logs)}
+    with Cluster(database, kafka_server.address, env=env, folder=logs, kind=Forked) as started:
         yield started
 
 

@@ -23,13 +23,14 @@ def start_cluster(request, tmp_path):
     clusters = []
     with ExitStack() as stack:
 
-        def start(replicas, *, database_url=None, kafka_address=None, **settings):
+        def start(replicas, *, database_url=None, kafka_address=None, short_leases=False, **settings):
             settings = {"kafka_partitions": 4, "kafka_session_seconds": 4, "refit_growth": 0} | settings
+            gating = {"GATES": str(tmp_path), "SHORT_LEASES": "1" if short_leases else ""}
             cluster = Cluster(
                 database_url or request.getfixturevalue("postgres_server").create_database(),
                 kafka_address or request.getfixturevalue("kafka_server").address,
                 replicas,
-                {f"STEPWELL_{name.upper()}": str(value) for name, value in settings.items()} | {"GATES": str(tmp_path)},
+                {f"STEPWELL_{name.upper()}": str(value) for name, value in settings.items()} | gating,
                 folder=tmp_path / f"cluster-{len(clusters)}",
                 kind=Forked,
             )

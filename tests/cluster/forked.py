@@ -9,14 +9,8 @@ import time
 from deploy.local.processes import Process
 from tests.cluster import gated
 
-# Not polars, which starts threads as it is loaded, nor grpc. So nothing of Stepwell's, either.
-_LIBRARIES = [
-    *("numpy", "numba", "networkx", "scipy.special", "scipy.linalg", "scipy.optimize", "scipy.sparse"),
-    *("sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite", "alembic.command", "psycopg"),
-    *("faststream.kafka", "aiokafka.admin", "fastapi", "uvicorn", "pydantic_settings", "typer", "rich.console"),
-]
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(_LIBRARIES)
+_FORKS.set_forkserver_preload(["tests.cluster.preloaded"])
 # An exit status can be read only once, and starting one child polls the others.
 _POLLING = threading.Lock()
 

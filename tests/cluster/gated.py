@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import importlib
+import os
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -92,9 +93,18 @@ def gate_joining(gate):
     KafkaBroker.start = gated
 
 
+def shorten_leases():
+    """So that a test need not wait long for the jobs of a replica that it killed."""
+    from stepwell.runtime.jobs import leases
+
+    leases._LEASE_SECONDS, leases._POLL_SECONDS = 5, 0.5
+
+
 def serve(arguments, folder):
     from stepwell_cli.main import main
 
+    if os.environ.get("SHORT_LEASES"):
+        shorten_leases()
     if arguments[1] != GATEWAY:
         gate_service(arguments[1], folder)
     main(arguments)

@@ -16,9 +16,11 @@ from tests.support.calls import record
 async def test_every_acknowledged_answer_counts_once_through_kills_of_services_and_servers(
     own_kafka, own_postgres, start_cluster
 ):
-    replicas = dict.fromkeys(SERVICES, 1) | {CAT: 2, PSYCHOMETRICS: 2}
+    # No answer here passes through the classroom, which test_platform_outage.py kills.
+    services = [service for service in SERVICES if service != "classroom"]
+    replicas = dict.fromkeys(services, 1) | {CAT: 2, PSYCHOMETRICS: 2}
     cluster = start_cluster(replicas, database_url=own_postgres.create_database(), kafka_address=own_kafka.address)
-    victims = {service: cluster[service][0] for service in SERVICES} | {"Kafka": own_kafka, "PostgreSQL": own_postgres}
+    victims = {service: cluster[service][0] for service in services} | {"Kafka": own_kafka, "PostgreSQL": own_postgres}
     faults = {name: partial(crash, victim) for name, victim in victims.items()}
     seats = {CAT: 10, PSYCHOMETRICS: 3, "path-recommender": 2, "tutor": 2}
 

@@ -28,7 +28,9 @@ async def test_replicas_share_a_cohort_of_agents_and_one_takes_over_from_the_oth
 
     with ScriptedLlm(fickle, delay=0.05) as model:
         replicas = {"psychometrics-inference": 1, "cat-selector": 1, "path-recommender": 1, "learner-simulator": 2}
-        cluster = start_cluster(replicas, llm_url=model.url, llm_model="scripted", llm_breaker_failures=10_000)
+        cluster = start_cluster(
+            replicas, short_leases=True, llm_url=model.url, llm_model="scripted", llm_breaker_failures=10_000
+        )
         settings = sim.CohortSettings(
             learners=LEARNERS, learner_model="agent", use_llm=True, without=["reflection"], test_length=1, exercises=0
         )

@@ -9,7 +9,7 @@ from tests.support.known_parameters import Truth
 
 
 async def test_a_fit_outlives_its_replica_and_every_replica_switches(start_cluster, gate):
-    cluster, truth = start_cluster({PSYCHOMETRICS: 2}), Truth.of(8)
+    cluster, truth = start_cluster({PSYCHOMETRICS: 2}, short_leases=True), Truth.of(8)
     first, second = cluster[PSYCHOMETRICS]
     assert await asyncio.to_thread(second.stop) == 0
     async with Client(first.server) as one, Client(second.server) as other:

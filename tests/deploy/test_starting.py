@@ -1,10 +1,12 @@
 """Each container's command and settings, on a read-only file system. Only addresses and folders are moved."""
 
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from numba.core.caching import UserProvidedCacheLocator
 
 from deploy.local.cluster import GATEWAY, SERVED, STEPWELL, Cluster, env_without_settings
 from stepwell.client import Client
@@ -59,6 +61,14 @@ class Root:
         caches = dict.fromkeys(("HOME", "TMPDIR", "NUMBA_CACHE_DIR"), str(self.folder / "tmp"))
         return env_without_settings() | caches | container.settings | moved | addresses
 
+    def keep_kernels(self, *, but):
+        """Copy in the kernels that other tests have compiled, except one module's. Compiling all takes a minute."""
+        for compiled in ROOT.glob("shared/**/__pycache__/*.nb[ic]"):
+            if not compiled.name.startswith(f"{but}."):
+                folder = self.folder / "tmp" / UserProvidedCacheLocator.get_suitable_cache_subpath(compiled.parent)
+                folder.mkdir(exist_ok=True)
+                shutil.copy(compiled, folder)
+
 
 @pytest.fixture
 def root(tmp_path):
@@ -112,6 +122,7 @@ async def test_the_pods_become_ready_and_run_a_cohort_with_their_own_keys(root, 
 
     [pod] = of_kind(manifests("base"), "Deployment")["tutor"]["spec"]["template"]["spec"]["containers"]
     probes = [pod[f"{kind}Probe"]["httpGet"]["path"] for kind in ("startup", "liveness", "readiness")]
+    root.keep_kernels(but="ability_estimator")
     with cluster:
         assert all(fetch(replica.http + path) for replica in cluster.replicas for path in probes)
         with http_to(cluster, key) as http:
@@ -128,3 +139,4 @@ async def test_the_pods_become_ready_and_run_a_cohort_with_their_own_keys(root, 
 
             await eventually(reported, 120)
     assert [replica.process.wait() for replica in cluster.replicas] == [0] * len(SERVED)
+    assert list(root.folder.glob("tmp/*/ability_estimator.*.nbi"))

@@ -103,10 +103,12 @@ def refused(code, match):
 
 async def eventually(check, seconds=120):
     """The first true result of an async check."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := await check()):
-        assert time.monotonic() < deadline, "It never happened."
-        await asyncio.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, "It never happened."
+        # A long wait asks less often, and leaves the processor to the servers.
+        await asyncio.sleep(min(max(0.05, waited / 20), 0.25))
     return result
 
 

@@ -23,6 +23,7 @@ TORCH_METHODS = {
     "kes",
 }
 SHARED_CLUSTER = 3
+_CLUSTER = pytest.StashKey()
 
 
 class WithoutTorch(PathFinder):
@@ -62,8 +63,8 @@ def needs_torch(item):
 def stage(item):
     """Return a test's place in the order: each shared server starts as late as it can.
 
-    It then lives until the end, and an idle cluster takes a third of a core. The library's tests also leave compiled
-    kernels on disk, which the services' processes would each compile at once.
+    Even idle, a server takes some of a core. The library's tests also leave compiled kernels on disk, which the
+    services' processes would each compile at once.
     """
     needs = {*item.fixturenames, *parameters(item)}
     if "cluster" in needs:
@@ -84,3 +85,15 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
         items[:] = [item for item in items if not needs_server(item) and not needs_torch(item)]
     items.sort(key=stage)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item, nextitem):
+    """Stop the shared cluster after the last of its tests, as it takes a quarter of a core while idle."""
+    if cluster := (item.funcargs or {}).get("cluster"):
+        item.config.stash[_CLUSTER] = cluster
+    try:
+        return (yield)
+    finally:
+        if nextitem and stage(item) == SHARED_CLUSTER < stage(nextitem) and _CLUSTER in item.config.stash:
+            item.config.stash[_CLUSTER].stop()
