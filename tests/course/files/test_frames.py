@@ -195,3 +195,9 @@ def test_polars_frames_need_no_pandas():
     read = f"stepwell.read_course(polars.DataFrame({LONG})).log.to_polars(wide=True)"
     code = f"import sys; sys.modules['pandas'] = None; import polars, stepwell, stepwell.notebook; {read}"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_cell_that_is_not_unicode_is_named():
+    frame = pd.DataFrame({"learner": ["a\udc80"], "item": ["q"], "score": [1]}, dtype=object)
+    with pytest.raises(InputError, match=r"holds 'a\\udc80', which is not valid Unicode"):
+        stepwell.read_course(frame)

@@ -58,7 +58,10 @@ def source_of(given: "Path | str | Frame", what: str) -> Source:
         return FrameContent(name, _joined(name, [(column.name, _polars_text(column)) for column in frame]))
     # Whoever has a pandas frame has imported pandas.
     if (pandas := sys.modules.get("pandas")) and isinstance(given, pandas.DataFrame):
-        return _from_pandas(name, given)
+        try:
+            return _from_pandas(name, given)
+        except UnicodeEncodeError as error:
+            raise InputError(f"{name.capitalize()} holds {error.object[:40]!a}, which is not valid Unicode.") from None
     raise InputError(f"The {what} is a {type(given).__name__}. Give a file's path, or a pandas or polars DataFrame.")
 
 
