@@ -3,6 +3,7 @@
 It runs in the upload's folder. Its request and its result are files there, in formats that cannot hold code.
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -132,6 +133,8 @@ def _limit_this_process() -> None:
 
 def _main() -> None:
     _limit_this_process()
+    # Loading libraries makes objects fast, and the collector's usual pace costs up to a tenth of the start.
+    gc.set_threshold(50_000, 10, 10)
     from stepwell.course.files.limits import OverLimit
 
     request = ReadRequest.model_validate_json(Path(REQUEST_FILE).read_bytes())

@@ -130,10 +130,12 @@ def _unpacked(row):
 def tables_holding(database_url, text):
     """The names of the tables in which the text appears, inside a payload too."""
     with connected(database_url) as connection:
-        tables = sa.MetaData()
-        tables.reflect(connection)
-        return {
-            name
-            for name, table in tables.tables.items()
-            if any(text in repr(_unpacked(row.items())) for row in connection.execute(table.select()).mappings())
-        }
+
+        def holds(table):
+            rows = connection.execute(sa.select(sa.text("*")).select_from(sa.table(table)))
+            names, found = list(rows.keys()), rows.all()
+            if "step" in names:
+                found = [_unpacked(zip(names, row, strict=True)) for row in found]
+            return any(text in repr(tuple(row)) for row in found)
+
+        return set(filter(holds, sa.inspect(connection).get_table_names()))

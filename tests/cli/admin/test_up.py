@@ -14,7 +14,7 @@ from stepwell.v1 import simulator_pb2 as sim
 from stepwell.v1 import tutor_pb2 as tutor
 from stepwell.v1.evaluator_pb2 import GetReportRequest
 from tests.support import dialogues
-from tests.support.calls import ARITHMETIC, answering, edit, eventually, learner_in, start_test, stored_ids
+from tests.support.calls import ARITHMETIC, answering, connected, edit, eventually, learner_in, start_test, stored_ids
 from tests.support.processes import STEPWELL, Up, fetch
 
 pytestmark = pytest.mark.server
@@ -96,7 +96,13 @@ async def test_a_cohort_cut_short_by_a_kill_ends_as_an_unbroken_one_does(up):
 
         await start("broken")
         await eventually(lambda: stored_ids(client, "broken"))
-        await asyncio.to_thread(kill_and_restart, up)
+        await asyncio.to_thread(up.stop, signal.SIGKILL)
+        # Most of the time for which the dead process holds its work passes.
+        with connected(up.database_url) as database:
+            for table in ("simulator_cohorts", "simulator_shards"):
+                database.exec_driver_sql(f"UPDATE {table} SET held_until = held_until - 11")
+            database.commit()
+        await asyncio.to_thread(up.start)
         await start("unbroken")
         assert await results("broken") == await results("unbroken")
 

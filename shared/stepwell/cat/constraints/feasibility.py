@@ -1,7 +1,6 @@
 """Refusing a blueprint that a bank cannot meet."""
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from stepwell.arrays import Mask
 from stepwell.cat.constraints.next_step import CatConstraints
@@ -66,6 +65,9 @@ def _solve_packing(constraints: CatConstraints, items: Mask, each: float, *, who
     alone, ones = each * np.count_nonzero(items & ~grouped), np.ones(np.count_nonzero(grouped))
     if not len(ones):
         return float(alone)
+    # Slow to load, and only a bank with groups needs it.
+    from scipy.optimize import Bounds, LinearConstraint, milp
+
     one_of_each = LinearConstraint(constraints.groups[:, np.flatnonzero(grouped)].astype(np.float64), ub=1)
     integral = np.full(len(ones), whole, dtype=np.int32)
     found = milp(

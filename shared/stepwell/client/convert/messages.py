@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,11 +14,14 @@ from stepwell.course.content import Content
 from stepwell.course.items import Item, Parameters, Threshold
 from stepwell.course.log import Log
 from stepwell.errors import InputError
-from stepwell.measurement.course_model import CourseModel
-from stepwell.measurement.irt import ItemParameters
 from stepwell.v1 import course_pb2
 from stepwell.v1.psychometrics_pb2 import RecordResponsesRequest
 from stepwell.v1.response_pb2 import ORIGIN_PLATFORM, OUTCOME_ANSWERED, Origin, Response, SeenItem
+
+if TYPE_CHECKING:
+    # These load SciPy and the compiler of kernels, which reading an upload and most commands can do without.
+    from stepwell.measurement.course_model import CourseModel
+    from stepwell.measurement.irt import ItemParameters
 
 # The years 1 and 9999, between which a Timestamp must lie.
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799
@@ -92,12 +96,16 @@ def _item_parameters_from(given: course_pb2.ItemParameters) -> Parameters:
     return Parameters(given.a, given.b, given.c, tuple(Threshold(level.score, level.b) for level in given.thresholds))
 
 
-def parameters_from(model: course_pb2.Model) -> ItemParameters:
+def parameters_from(model: course_pb2.Model) -> "ItemParameters":
+    from stepwell.measurement.irt import ItemParameters
+
     return ItemParameters.from_ids({item.id: _item_parameters_from(item.parameters) for item in model.items})
 
 
-def model_from(content: Content, model: course_pb2.Model) -> CourseModel:
+def model_from(content: Content, model: course_pb2.Model) -> "CourseModel":
     """Return the content joined to a model's item parameters and inferred prerequisites."""
+    from stepwell.measurement.course_model import CourseModel
+
     inferred = [(link.prerequisite, link.concept) for link in model.inferred_prerequisites]
     return CourseModel.of(content, parameters_from(model), inferred)
 

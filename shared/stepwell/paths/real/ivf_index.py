@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.vq import kmeans2, vq
 
 from stepwell.arrays import Indices
 
@@ -32,6 +31,8 @@ class IvfIndex:
         """Cluster the vectors by k-means. Return the index, and the vector that each of its rows holds."""
         centres, cell = vectors[:1], np.zeros(len(vectors), dtype=np.int32)
         if len(vectors) > MAX_SCANNED:
+            from scipy.cluster.vq import kmeans2, vq
+
             count = min(len(vectors) // _CELL_SIZE, MAX_CELLS)
             sample = rng.choice(vectors, min(count * _SAMPLES_PER_CELL, len(vectors)), replace=False)
             # Equal vectors leave some cells empty, which does no harm.
