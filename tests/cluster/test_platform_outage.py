@@ -1,17 +1,28 @@
 """Scores and webhooks outlast a platform that is down and a Stepwell that is killed."""
 
 import signal
+from functools import partial
 
 import pytest
 
 from benchmarks.harness.probes import CAT, PSYCHOMETRICS
 from deploy.local.cluster import GATEWAY, NO_REFITS
 from stepwell.course.content import Content
-from tests.support.calls import SUMS
+from stepwell_cat_selector.tables import corrected
+from tests.support.calls import SUMS, connected
 from tests.support.gateway import http_to, ok
 from tests.support.learner_pages import Page
 from tests.support.platform import Platform, TiedCourse, sit, until
 from tests.support.processes import Up
+
+
+def kill_and_start(up):
+    """Meanwhile, most of the time passes for which the dead process has claimed the tests to rescore."""
+    up.stop(signal.SIGKILL)
+    with connected(up.database_url) as database:
+        database.execute(corrected.update().values(due=corrected.c.due - 16))
+        database.commit()
+    up.start()
 
 
 @pytest.fixture(params=["sqlite", "kafka"])
@@ -19,7 +30,7 @@ def stepwell_to_kill(request, tmp_path):
     """The gateways, and a function that kills them and the classroom, and starts them again."""
     if request.param == "sqlite":
         with Up(tmp_path, **NO_REFITS) as up:
-            yield [up], lambda: (up.stop(signal.SIGKILL), up.start())
+            yield [up], partial(kill_and_start, up)
         return
     replicas = {PSYCHOMETRICS: 1, CAT: 1, "classroom": 2, GATEWAY: 2}
     cluster = request.getfixturevalue("start_cluster")(replicas, webhook_hosts="127.0.0.1")
