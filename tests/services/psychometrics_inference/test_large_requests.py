@@ -8,12 +8,15 @@ import numpy as np
 import pytest
 
 from stepwell.client import Client
+from stepwell.client.convert.messages import content_message
 from stepwell.client.courses import fetch_log
 from stepwell.course.content import Content
 from stepwell.course.items import Item
+from stepwell.runtime.db.store import Store
 from stepwell.runtime.db.turns import BulkTurns
 from stepwell.v1 import psychometrics_pb2 as psy
-from tests.support.calls import edit, learner_in, mastery_of, record, refused, response
+from stepwell.v1.archive_pb2 import CatchUpRequest
+from tests.support.calls import ARITHMETIC, edit, learner_in, mastery_of, record, refused, response
 
 WIDE = Content(tuple(Item(f"item-{n}", (f"concept-{n}",)) for n in range(2_000)))
 
@@ -80,6 +83,23 @@ async def test_history_is_answered_place_by_place_however_many_parts_share_a_com
 
     assert (reply.stored, reply.duplicates, [one.index for one in reply.refused]) == (2_298, 1, [1_502])
     assert len(await fetch_log(client, course)) == 2_298
+
+
+async def test_those_who_hear_of_an_import_take_turns_with_it(host, monkeypatch):
+    """Or it would give way to them, and commit a few rows at a time."""
+    write_in_turn, in_turn = Store.write_in_turn, set()
+
+    def noting(store, work):
+        in_turn.add(store.service)
+        return write_in_turn(store, work)
+
+    monkeypatch.setattr(Store, "write_in_turn", noting)
+    async with host("cat-selector", "classroom") as up, Client(up.grpc) as client:
+        await client.edit_course(psy.EditCourseRequest(course="c", content=content_message(ARITHMETIC)))
+        await record(client, "c", response("add-0", 1), history=True)
+        for service in ("cat-selector", "classroom"):
+            await client.archive(service).catch_up(CatchUpRequest(service=service, course="c"))
+    assert in_turn >= {"cat-selector", "classroom"}
 
 
 async def test_a_call_waits_for_no_response_of_a_course_that_does_not_exist(client):

@@ -81,7 +81,7 @@ class Inbox(Generic[M]):
 
     async def _deliver(self, records: Sequence[EventRecord]) -> None:
         pause, parked = 0.05, None
-        is_bulk = len(records) >= BULK_EVENTS and not self.store.database.is_shared
+        is_bulk = (self.consumer.topic.is_bulk or len(records) >= BULK_EVENTS) and not self.store.database.is_shared
         last = {record.partition: record.position for record in records}
         while True:
             start = time.perf_counter()

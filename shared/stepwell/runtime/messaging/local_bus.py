@@ -6,6 +6,7 @@ SQLite commits one transaction at a time, so positions commit in order and a cur
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ from stepwell.runtime.db.tables import outbox
 from stepwell.runtime.jobs.tasks import run_with_restarts
 from stepwell.runtime.messaging.inbox import BULK_EVENTS, Inbox
 from stepwell.runtime.messaging.outbox import EVENT_COUNT, unpack
-from stepwell.runtime.messaging.topics import DEAD_LETTERS, ERASURES, FINDINGS, EventRecord, Topic
+from stepwell.runtime.messaging.topics import DEAD_LETTERS, ERASURES, FINDINGS, TOPICS, EventRecord, Topic
 from stepwell.runtime.observability import metrics
 from stepwell.runtime.service import EventListener
 
@@ -128,7 +129,9 @@ class LocalBus:
             for cursor in cursors:
                 passed[cursor.topic] = min(cursor.position, passed.get(cursor.topic, cursor.position))
             if passed != pruned:
-                await self._database.write(delete)
+                is_bulk = all(TOPICS[topic].is_bulk for topic, _ in passed.items() - pruned.items())
+                async with self._database.bulk_turns.take() if is_bulk else nullcontext():
+                    await self._database.write(delete)
                 # The write-ahead log would keep the erased rows until it was written over.
                 if passed[ERASURES.name] == pruned.get(ERASURES.name, 0) or await self._database.truncate_wal():
                     pruned = passed

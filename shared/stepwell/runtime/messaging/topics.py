@@ -49,13 +49,15 @@ class Event(Generic[M]):
 class Topic(Generic[M]):
     """A named stream of one type of message. Platforms may publish to one that is `public`.
 
-    `subject_of` returns a message's course and learner.
+    `subject_of` returns a message's course and learner. Bulk work publishes to one that `is_bulk`, so its readers take
+    turns with that work, which would otherwise give way to them as it does to calls.
     """
 
     name: str
     message: type[M]
     subject_of: Callable[[M], tuple[str, str]] = attrgetter("course", "learner")
     public: bool = False
+    is_bulk: bool = False
 
     def decode(self, record: EventRecord) -> Event[M]:
         """Decode a record, and set its course and learner from the message. Raise InputError if it is malformed."""
@@ -90,7 +92,7 @@ class Topic(Generic[M]):
 RESPONSES = Topic("responses", response_pb2.Response, public=True)
 MASTERY = Topic("mastery", events_pb2.ResponseTraced, attrgetter("response.course", "response.learner"))
 JOURNAL = Topic("journal", journal_pb2.RecordChanged)
-CORRECTIONS = Topic("corrections", events_pb2.MarksCorrected)
+CORRECTIONS = Topic("corrections", events_pb2.MarksCorrected, is_bulk=True)
 COURSES = Topic("courses", events_pb2.CourseChanged, lambda change: (change.course, ""))
 ERASURES = Topic("erasures", events_pb2.Erased)
 TESTS = Topic("tests", cat_pb2.Test)
