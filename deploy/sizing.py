@@ -4,19 +4,20 @@ import math
 from dataclasses import dataclass
 
 CPU_MS = {
-    "psychometrics-inference": 1.85,
-    "cat-selector": 3.20,
-    "path-recommender": 2.92,
-    "tutor": 0.53,
-    "evaluator": 0.18,
-    "classroom": 0.5,
+    "psychometrics-inference": 0.85,
+    "cat-selector": 1.59,
+    "path-recommender": 1.57,
+    "tutor": 0.35,
+    "evaluator": 0.11,
+    "classroom": 0.10,
     "gateway": 2.0,
 }
 """Each service's CPU milliseconds for one answer of the default mix. After a change, run `python -m deploy.generate`.
 
-They are from the benchmark `capacity`, which uses neither the classroom nor the gateway: their figures are estimates.
+They are from the benchmark `capacity`, which sets no assignments. It does not use the gateway, whose figure is an
+estimate.
 """
-POSTGRESQL_CPU_MS = 3.04
+POSTGRESQL_CPU_MS = 0.83
 
 LEARNERS, SECONDS_PER_ANSWER = 1_000_000, 30
 CORES_PER_REPLICA = 0.5
