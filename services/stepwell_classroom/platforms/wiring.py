@@ -3,10 +3,8 @@
 from functools import partial
 
 from stepwell.limits import LOGIN_SECONDS, REGISTRATION_URL_SECONDS, SIGNED_IN_SECONDS
-from stepwell.runtime.db.sql import delete_batch
-from stepwell.runtime.db.store import Transaction
+from stepwell.runtime.jobs.cleanup import lifetime_job
 from stepwell.runtime.service import ServiceParts
-from stepwell.runtime.settings import Settings
 from stepwell_classroom.context import Context
 from stepwell_classroom.deliveries.dispatcher import Dispatcher
 from stepwell_classroom.platforms.calls import PlatformServices
@@ -33,17 +31,11 @@ async def build(context: Context) -> ServiceParts:
     services = PlatformServices(key)
     syncing = Syncing(store, services)
     tasks = [Dispatcher(store, SCORE, partial(send_score, store, services)).run, *[syncing.run] * _SYNCS_AT_ONCE]
+    cleanup = [lifetime_job(table, seconds) for table, seconds in _KEPT_SECONDS.items()]
     return ServiceParts.joined(
         [
-            ServiceParts(RegistryServicer(store, key), cleanup_jobs=[_delete_expired]),
+            ServiceParts(RegistryServicer(store, key), cleanup_jobs=cleanup),
             ServiceParts(LaunchServicer(context, key, syncing.jobs.added)),
             ServiceParts(TieServicer(context, services, syncing.jobs.added), tasks=tasks),
         ]
-    )
-
-
-def _delete_expired(transaction: Transaction, _: Settings) -> bool:
-    return any(
-        delete_batch(transaction.connection, table, table.c.created < transaction.now - seconds)
-        for table, seconds in _KEPT_SECONDS.items()
     )

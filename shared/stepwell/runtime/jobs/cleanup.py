@@ -28,6 +28,13 @@ def retention_job(table: Table) -> CleanupJob:
     )
 
 
+def lifetime_job(table: Table, seconds: float) -> CleanupJob:
+    """Return the cleanup job that deletes rows `created` more than so many seconds ago."""
+    return lambda transaction, _: delete_batch(
+        transaction.connection, table, table.c.created < transaction.now - seconds
+    )
+
+
 def _delete_old_runtime_rows(transaction: Transaction, settings: Settings) -> bool:
     old = {
         replies: replies.c.time < transaction.now - DAY,
